@@ -1,0 +1,1 @@
+"""Parley: a platform for negotiation research. Importing this package sets nothing up."""

@@ -1,0 +1,1 @@
+INSTALLED_APPS = ["django_typer", "parley", "mediation", "odrl"]

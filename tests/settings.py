@@ -1,0 +1,1 @@
+from parley.settings import *  # noqa: F403
