@@ -3,9 +3,43 @@
 import os
 import sys
 
-from django.core.management import execute_from_command_line
+import django
+from django.conf import settings
+from django.core.management import call_command, execute_from_command_line
+from filelock import FileLock
+
+# These either manage the schema themselves or never read the database.
+WITHOUT_PREPARATION = {
+    "check",
+    "compilemessages",
+    "help",
+    "makemessages",
+    "makemigrations",
+    "migrate",
+    "showmigrations",
+    "sqlmigrate",
+    "version",
+}
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
+    command = sys.argv[1] if len(sys.argv) > 1 and "--help" not in sys.argv else "help"
+    if settings.EMBEDDED and command not in WITHOUT_PREPARATION and not command.startswith("-"):
+        django.setup()
+        prepare_database(always=command == "serve")
     execute_from_command_line(sys.argv)
+
+
+def prepare_database(*, always: bool) -> None:
+    """Migrate if need be. Apps load their bundled data after each run of `migrate`."""
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    unfinished = settings.DATA_DIR / "migrating"
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if always or unfinished.exists() or executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            unfinished.touch()
+            call_command("migrate", interactive=False, verbosity=0, stdout=sys.stderr)
+            unfinished.unlink()

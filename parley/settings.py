@@ -1,1 +1,212 @@
-INSTALLED_APPS = ["django_typer", "parley", "mediation", "odrl"]
+"""Settings for both ways to run. docs/running.md lists the environment variables."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+from csp.constants import NONE, SELF
+
+from parley.environment import read_environment, stored_secret_key
+
+django_stubs_ext.monkeypatch()
+
+env = read_environment()
+PACKAGE_DIR = Path(__file__).resolve().parent
+
+DATA_DIR = Path(env.str("PARLEY_DATA_DIR", "") or "parley-data").expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+SECRET_KEY = env.str("PARLEY_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
+DEBUG = env.bool("PARLEY_DEBUG", False)
+
+BASE_URL = env.str("PARLEY_BASE_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PARLEY_ALLOWED_HOSTS", default=[])]
+if BASE_URL:
+    ALLOWED_HOSTS.append(urlsplit(BASE_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [BASE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.startswith("https://")
+
+REDIS_URL = env.str("REDIS_URL", "")
+EMBEDDED = not REDIS_URL
+
+database: dict[str, Any] = (
+    env.db("DATABASE_URL")
+    if env.str("DATABASE_URL", "")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "parley.sqlite3"}
+)
+if database["ENGINE"].endswith("sqlite3"):
+    database["OPTIONS"] = {
+        # A deferred transaction that later writes fails at once when another writer got in first.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+else:
+    # Under ASGI each request has a thread of its own, and so would open a connection of its own.
+    pool = {"min_size": 1, "max_size": env.int("PARLEY_DATABASE_CONNECTIONS", 16)}
+    database["OPTIONS"] = {**database.get("OPTIONS", {}), "pool": pool}
+    database["CONN_HEALTH_CHECKS"] = True
+DATABASES = {"default": database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CHANNEL_LAYERS: dict[str, Any] = {
+    "default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}
+    if EMBEDDED
+    else {
+        "BACKEND": "channels_redis.core.RedisChannelLayer",
+        # The time-out must outlast the layer's five-second blocking read, or idle sockets drop.
+        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 15}], "prefix": "parley"},
+    }
+}
+
+# Only rate limits live here.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    }
+}
+
+INSTALLED_APPS = [
+    "parley",
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_typer",
+    "parley.people",
+    "parley.jobs",
+    "parley.events",
+    "parley.llm",
+    "negotiation",
+    "support_agent",
+    "mediation",
+    "odrl",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "parley.content_policy.ContentPolicyMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "parley.urls"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel holds the templates inside the package; a checkout has them beside it.
+        "DIRS": [PACKAGE_DIR / "templates", PACKAGE_DIR.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+# ES modules import each other by plain name, so after an upgrade a browser must ask again.
+WHITENOISE_MAX_AGE = 0
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "base-uri": [NONE],
+        "object-src": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = 0.25
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_ENABLE_ADMIN = False
+AXES_VERBOSE = False
+
+LANGUAGE_CODE = env.str("PARLEY_LANGUAGE", "en")
+LOCALE_PATHS = [DATA_DIR / "locale"]
+TIME_ZONE = env.str("PARLEY_TIME_ZONE", "UTC")
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("PARLEY_LOG_LEVEL", "WARNING")},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}
+
+UNFOLD = {
+    "SITE_TITLE": "Parley",
+    "SITE_HEADER": "Parley",
+    "SITE_SYMBOL": "handshake",
+    "SITE_URL": "/play/",
+    "STYLES": ["/static/parley/admin.css"],
+    "SIDEBAR": {"navigation": "parley.admin_menu.navigation"},
+    "COLORS": {
+        "primary": {
+            str(shade): f"oklch({lightness}% {chroma} 190)"
+            for shade, lightness, chroma in [
+                (50, 98, 0.014),
+                (100, 95, 0.04),
+                (200, 91, 0.07),
+                (300, 85, 0.1),
+                (400, 77, 0.11),
+                (500, 66, 0.11),
+                (600, 50, 0.085),
+                (700, 44, 0.075),
+                (800, 38, 0.065),
+                (900, 33, 0.055),
+                (950, 25, 0.04),
+            ]
+        }
+    },
+}
+
+# The extension points. docs/extending.md describes what each entry must offer.
+PARLEY_DOMAINS = {"additive": "negotiation.domains.additive.AdditiveDomain"}
+PARLEY_PARTNERS = ["negotiation.partners.catalogue.BUILT_IN"]
+PARLEY_DESK_PANELS = {"assistant": "support_agent.panel.AssistantPanel"}
+PARLEY_DESK_TOOLS = [
+    "negotiation.tools.reference.ScenarioTool",
+    "negotiation.tools.reference.PreferencesTool",
+    "negotiation.tools.reference.PastResultsTool",
+    "negotiation.tools.plots.UtilityPlot",
+    "negotiation.tools.plots.OutcomePlot",
+    "negotiation.tools.plots.ValueHistogram",
+    "negotiation.tools.plots.ParetoView",
+    "negotiation.tools.history.TraceTool",
+    "negotiation.tools.history.PartnerPrioritiesTool",
+    "negotiation.tools.generators.UtilityBandSelector",
+    "negotiation.tools.generators.RandomOfferGenerator",
+    "negotiation.tools.generators.LLMOfferGenerator",
+    *env.list("PARLEY_EXTRA_DESK_TOOLS", default=[]),
+]
+PARLEY_SHARED_SCOPES: list[str] = []

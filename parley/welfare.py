@@ -11,12 +11,16 @@ Utilities = Sequence[float]
 TOLERANCE = 1e-9
 
 
-def pareto_indices(points: Sequence[Utilities]) -> list[int]:
+def pareto_indices(points: Sequence[Utilities] | np.ndarray) -> list[int]:
     """Where the undominated points are, best for the first party first. Of equal points, one is kept."""
     if len(points) == 0:
         return []
     table = np.round(np.asarray(points, dtype=float), 9)
     remaining = np.lexsort(-table.T[::-1])
+    if table.shape[1] == 2:
+        second = table[remaining, 1]
+        improves = np.concatenate(([True], second[1:] > np.maximum.accumulate(second)[:-1]))
+        return remaining[improves].tolist()
     kept = []
     while len(remaining):
         kept.append(int(remaining[0]))

@@ -39,7 +39,10 @@ def openai_body(answer):
     calls = []
     for call in answer.calls:
         verbatim = call.as_object or isinstance(call.arguments, str)
-        function = {"name": call.name, "arguments": call.arguments if verbatim else json.dumps(call.arguments)}
+        function = {
+            "name": call.name,
+            "arguments": call.arguments if verbatim else json.dumps(call.arguments),
+        }
         calls.append(without_none({"id": call.id, "type": "function", "function": without_none(function)}))
     message = {"role": "assistant", "content": answer.text or None, "tool_calls": calls or None}
     return {

@@ -7,11 +7,14 @@ import random
 import threading
 import time
 import uuid
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from types import ModuleType
 from typing import Any
+
+from parley.text import storable
 
 Message = dict[str, Any]
 
@@ -95,6 +98,8 @@ def _configured_litellm() -> ModuleType:
     os.environ["LITELLM_MODE"] = "PRODUCTION"
     import litellm
 
+    # litellm warns about tool arguments that arrive as an object, and then reads them correctly.
+    warnings.filterwarnings("ignore", "Pydantic serializer warnings")
     litellm.suppress_debug_info = True
     litellm.disable_hf_tokenizer_download = True
     return litellm
@@ -146,10 +151,11 @@ def call_once(endpoint: Endpoint, request: Request) -> Reply:
         )
         message = response.choices[0].message
     except Exception as error:
-        detail = str(error).replace(key, "[key]") if key else str(error)
-        raise LLMError(_failure_of(error), detail[:MAX_ERROR_LENGTH], sent) from None
+        detail = str(error).partition("\nTraceback")[0]
+        detail = detail.replace(key, "[key]") if key else detail
+        raise LLMError(_failure_of(error), storable(detail[:MAX_ERROR_LENGTH]), sent) from None
     return Reply(
-        content=message.content or "",
+        content=storable(message.content or ""),
         tool_calls=[_plain_tool_call(call) for call in message.tool_calls or []],
         prompt_tokens=response.usage.prompt_tokens or 0,
         completion_tokens=response.usage.completion_tokens or 0,
@@ -189,5 +195,8 @@ def _plain_tool_call(call: Any) -> dict[str, Any]:
     return {
         "id": call.id or f"call_{uuid.uuid4().hex}",
         "type": "function",
-        "function": {"name": call.function.name or "", "arguments": call.function.arguments or "{}"},
+        "function": {
+            "name": storable(call.function.name or ""),
+            "arguments": storable(call.function.arguments or "{}"),
+        },
     }

@@ -1,0 +1,124 @@
+"""Reading JSON and YAML from outside, within limits, with errors that name the place."""
+
+import json
+import math
+from collections.abc import Hashable, Iterable
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from parley.text import storable
+
+MAX_BYTES = 5_000_000
+MAX_YAML_BYTES = 1_000_000
+MAX_DEPTH = 40
+MAX_VALUES = 500_000
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class DocumentError(ValueError):
+    """The text names the file, the cause and, where there is one, the remedy."""
+
+
+def read_json(content: bytes | str, name: str, *, max_bytes: int = MAX_BYTES) -> Any:
+    _check_size(content, name, max_bytes)
+    try:
+        document = json.loads(content, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise DocumentError(f"{name}, line {error.lineno}: this is not JSON ({error.msg}).") from None
+    except UnicodeError:
+        raise _not_unicode(name) from None
+    except RecursionError:
+        raise _too_deep(name) from None
+    except ValueError as error:
+        raise DocumentError(f"{name}: {error}") from None
+    return _checked(document, name)
+
+
+def read_yaml(content: bytes | str, name: str, *, max_bytes: int = MAX_YAML_BYTES) -> Any:
+    _check_size(content, name, max_bytes)
+    try:
+        document = yaml.load(content, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise DocumentError(f"{name}{line}: this is not plain YAML ({error.problem}).") from None
+    except yaml.YAMLError:
+        raise _not_unicode(name) from None
+    except RecursionError:
+        raise _too_deep(name) from None
+    except ValueError as error:
+        raise DocumentError(f"{name}: {error}") from None
+    return _checked(document, name)
+
+
+def parse(model: type[Model], document: Any, name: str) -> Model:
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        raise DocumentError(f"{name}: {explain(error)}") from None
+
+
+def explain(error: ValidationError) -> str:
+    """The first few problems of a document, on one line."""
+    problems = []
+    for problem in error.errors()[:5]:
+        place = " ".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"])
+        cause = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        problems.append(f"{place}: {cause}." if place else f"{cause}.")
+    return " ".join(problems)
+
+
+class _Loader(yaml.SafeLoader):
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        if not hasattr(node, "is_flat"):
+            _without_repeats((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
+        super().flatten_mapping(node)
+        node.is_flat = True  # type: ignore[attr-defined]
+        # Merge keys that refer to each other double the pairs at each level.
+        if len(node.value) > MAX_VALUES // 50:
+            raise ValueError("a mapping has too many entries.")
+
+
+def _without_repeats(pairs: Iterable[tuple[Hashable, Any]]) -> dict[Any, Any]:
+    mapping = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f'the key "{key}" appears twice. Keep one.')
+        mapping[key] = value
+    return mapping
+
+
+def _check_size(content: bytes | str, name: str, max_bytes: int) -> None:
+    if len(content) > max_bytes:
+        raise DocumentError(f"{name}: it is larger than the limit of {max_bytes:,} bytes.")
+
+
+def _checked(document: Any, name: str) -> Any:
+    """Walk the document as its users will, so that YAML aliases count each time they are used."""
+    waiting = [(document, 0)]
+    count = 0
+    while waiting:
+        value, depth = waiting.pop()
+        if depth > MAX_DEPTH:
+            raise _too_deep(name)
+        if isinstance(value, str) and storable(value) != value:
+            raise DocumentError(f"{name}: a text holds a NUL or half a character. Remove it.")
+        if isinstance(value, float) and math.isnan(value):
+            raise DocumentError(f"{name}: NaN is not a number. Write a number in its place.")
+        if isinstance(value, dict | list | tuple):
+            children = [*value, *value.values()] if isinstance(value, dict) else value
+            count += len(children)
+            if count > MAX_VALUES:
+                raise DocumentError(f"{name}: it holds more than the limit of {MAX_VALUES:,} values.")
+            waiting.extend((child, depth + 1) for child in children)
+    return document
+
+
+def _too_deep(name: str) -> DocumentError:
+    return DocumentError(f"{name}: it is nested deeper than the limit of {MAX_DEPTH} levels.")
+
+
+def _not_unicode(name: str) -> DocumentError:
+    return DocumentError(f"{name}: this is not UTF-8 text. Save it as UTF-8.")

@@ -1,0 +1,77 @@
+"""Claiming a job and running it."""
+
+import logging
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db.models import F
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from parley.jobs.leases import LEASE, renewed
+from parley.jobs.models import Job
+from parley.jobs.work import Claim, Superseded, Work
+from parley.people.scopes import within
+from parley.text import storable
+
+logger = logging.getLogger(__name__)
+
+FIRST_RETRY = timedelta(seconds=1)
+
+
+def claim_job(key: str) -> Claim | None:
+    """Take a due job. Of any number of workers that try, one gets it."""
+    now = timezone.now()
+    due = Job.objects.filter(key=key, status=Job.Status.WAITING, run_after__lte=now)
+    job = due.first()
+    if job is None or not due.filter(attempt=job.attempt).update(
+        status=Job.Status.RUNNING, attempt=F("attempt") + 1, check_at=now + LEASE
+    ):
+        return None
+    job.attempt += 1
+    return Claim(job)
+
+
+def run_job(key: str) -> None:
+    claim = claim_job(key)
+    if claim is None:
+        return
+    work: Work = import_string(claim.job.work)(claim)
+    with suppress(Superseded), renewed(claim, work.time_limit):
+        if claim.job.attempt > work.max_attempts:
+            _give_up(work, claim.job.error or "The worker died or ran out of time at each attempt.")
+            return
+        try:
+            work.run()
+        except Exception as error:
+            logger.exception("Job %s failed at attempt %d", key, claim.job.attempt)
+            _retry_or_give_up(work, storable(f"{type(error).__name__}: {error}"))
+        else:
+            if not claim.is_finished:
+                claim.row.update(status=Job.Status.DONE, check_at=None)
+
+
+def run_due_jobs(scope: str = "") -> int:
+    """Run due jobs in this thread until none is left, with or without a server. Returns how many."""
+    jobs = Job.objects.filter(within(scope)) if scope else Job.objects.all()
+    waiting = jobs.filter(status=Job.Status.WAITING, check_at__isnull=False).order_by("run_after")
+    count = 0
+    while key := waiting.filter(run_after__lte=timezone.now()).values_list("key", flat=True).first():
+        run_job(key)
+        count += 1
+    return count
+
+
+def _retry_or_give_up(work: Work, error: str) -> None:
+    attempt = work.claim.job.attempt
+    if attempt >= work.max_attempts:
+        _give_up(work, error)
+    else:
+        later = timezone.now() + FIRST_RETRY * 2 ** min(attempt - 1, 6)
+        work.claim.row.update(status=Job.Status.WAITING, run_after=later, check_at=later, error=error)
+
+
+def _give_up(work: Work, error: str) -> None:
+    with work.claim.writing():
+        work.give_up(error)
+        work.claim.row.update(status=Job.Status.FAILED, check_at=None, error=error)

@@ -1,0 +1,66 @@
+"""What an app subclasses to define a job, and the claim under which the job writes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from parley.jobs.models import Job, Queue
+
+
+class Superseded(BaseException):
+    """Another attempt has the job now, or it was erased. No `except Exception` may swallow this."""
+
+
+@dataclass
+class Claim:
+    job: Job
+    is_finished: bool = False
+
+    @property
+    def row(self) -> QuerySet[Job]:
+        """The job's row, for as long as this attempt is the current one."""
+        return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, status=Job.Status.RUNNING)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction that only the current attempt can enter. Take other locks inside it."""
+        with transaction.atomic():
+            if not self.row.update(attempt=F("attempt")):
+                raise Superseded
+            yield
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """Like `writing`, and the job is done exactly when the transaction commits."""
+        with transaction.atomic():
+            if not self.row.update(status=Job.Status.DONE, check_at=None):
+                raise Superseded
+            yield
+        self.is_finished = True
+
+
+class Work:
+    """A kind of job. `run` may be called again after a crash, so it writes only under its claim.
+
+    Waiting jobs name their class by dotted path: moving one needs a data migration.
+    """
+
+    queue: Queue = Queue.MOVES
+    max_attempts = 3
+    # After this long the lease is no longer renewed, and another attempt takes over.
+    time_limit = timedelta(minutes=1)
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim = claim
+        self.arguments: dict[str, Any] = claim.job.arguments
+
+    def run(self) -> None:
+        raise NotImplementedError
+
+    def give_up(self, error: str) -> None:
+        """Record that every attempt failed. It runs in the transaction that marks the job failed."""

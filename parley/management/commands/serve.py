@@ -1,0 +1,72 @@
+import os
+import socket
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import CommandError
+from django.db import connection
+from django_typer.management import TyperCommand
+from typer import Option
+
+from parley.signals import server_starting
+
+
+class Mode(StrEnum):
+    ON = "on"
+    OFF = "off"
+    AUTO = "auto"
+
+
+class Command(TyperCommand):
+    help = "Start the web server. Without REDIS_URL, the background workers run inside it."
+
+    def handle(
+        self,
+        port: Annotated[int, Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
+        host: Annotated[str, Option(help="The IPv4 address to listen on.")] = "127.0.0.1",
+        support_agent: Annotated[
+            Mode | None, Option(help="Who gets the assistant: everyone, nobody or staff.")
+        ] = None,
+    ) -> None:
+        from daphne.server import Server
+
+        from parley.asgi import application
+        from parley.jobs.worker import start_embedded
+
+        try:
+            listener = socket.create_server((host, port), backlog=1024)
+        except OSError as error:
+            raise CommandError(
+                f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port or --host."
+            ) from None
+        listener.setblocking(False)
+        if support_agent:
+            os.environ["PARLEY_SUPPORT_AGENT"] = support_agent
+        server_starting.send(None)
+        if settings.EMBEDDED:
+            start_embedded()
+        self.greet(f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}")
+        connection.close()
+        Server(application, [f"fd:fileno={listener.detach()}"], websocket_max_message_size=1024).run()
+        # A model call in flight would keep the process alive, and its job is run again after a restart.
+        os._exit(0)
+
+    def greet(self, local_url: str) -> None:
+        url = settings.BASE_URL or local_url
+        program = f"{sys.executable} {sys.argv[0]}" if sys.argv[0].endswith(".py") else sys.argv[0]
+        sign_in = (
+            "Sign in with your admin account."
+            if User.objects.filter(is_superuser=True).exists()
+            else f"To sign in, first make an account in another terminal: {program} createsuperuser"
+        )
+        self.stdout.write(
+            f"Parley is running. Ctrl-C stops it.\n\n"
+            f"  Playground  {url}/play/\n"
+            f"  Admin       {url}/admin/\n"
+            f"              {sign_in}\n"
+            f"  Data        {settings.DATA_DIR}\n"
+        )
+        self.stdout.flush()

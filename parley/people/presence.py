@@ -1,0 +1,31 @@
+"""Who has a socket open."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from parley.people.models import Presence
+
+# Three missed heartbeats of a socket.
+GONE_AFTER = timedelta(seconds=30)
+
+
+def note_present(guest_id: UUID, channel: str) -> None:
+    Presence.objects.bulk_create(
+        [Presence(guest_id=guest_id, channel=channel, seen_at=timezone.now())],
+        update_conflicts=True,
+        unique_fields=["channel"],
+        update_fields=["seen_at"],
+    )
+
+
+def note_gone(channel: str) -> None:
+    stale = Presence.objects.filter(seen_at__lt=timezone.now() - GONE_AFTER)
+    (stale | Presence.objects.filter(channel=channel)).delete()
+
+
+def connected(guest_ids: Iterable[UUID]) -> set[UUID]:
+    recent = Presence.objects.filter(guest_id__in=guest_ids, seen_at__gte=timezone.now() - GONE_AFTER)
+    return set(recent.values_list("guest_id", flat=True))

@@ -1,0 +1,18 @@
+from importlib.util import find_spec
+
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import RedirectView
+from django.views.i18n import JavaScriptCatalog
+
+from parley.views import healthz
+
+APPS = ["negotiation", "support_agent", "mediation", "odrl"]
+
+urlpatterns = [
+    path("", RedirectView.as_view(url="/play/")),
+    path("healthz", healthz),
+    path("translations.js", JavaScriptCatalog.as_view(packages=["parley"]), name="translations"),
+    path("admin/", admin.site.urls),
+    *(path("", include(f"{app}.urls")) for app in APPS if find_spec(f"{app}.urls")),
+]
