@@ -1,0 +1,78 @@
+"""What the rival wants on one issue. Each offer is evidence with the weight `lr`, on a uniform prior."""
+
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field
+from random import Random
+from typing import Any
+
+from odrl.bargaining.steps import gap, measure
+from odrl.policies.model import Value
+
+
+@dataclass
+class BetaBelief:
+    """Where the rival stands on an ordered issue, from our opening (0) to its farthest demand (1)."""
+
+    farthest: Value
+    alpha: float = 1.0
+    beta: float = 1.0
+
+    def update(self, opening: Value, offered: Value, lr: float) -> None:
+        origin = measure(opening)
+        if gap(measure(offered), origin) > gap(measure(self.farthest), origin):
+            self.farthest = offered
+        distance = self.distance(opening, offered)
+        self.alpha += lr * distance
+        self.beta += lr * (1 - distance)
+
+    def distance(self, one: Value, other: Value, opening: Value | None = None) -> float:
+        """How far apart two values are, as a share of the way from the opening to the farthest demand."""
+        apart = gap(measure(one), measure(other))
+        span = gap(measure(self.farthest), measure(opening or one))
+        return float(apart / span) if apart < span else float(apart > 0)
+
+    def sample(self, rng: Random) -> float:
+        return rng.betavariate(self.alpha, self.beta)
+
+
+@dataclass
+class LabelBelief:
+    """Counts of the labels in the rival's offers.
+
+    For an issue that takes one label they give a Dirichlet posterior, and for one that takes a set,
+    a Beta-Bernoulli posterior for each label.
+    """
+
+    offers: float = 0.0
+    counts: dict[str, float] = field(default_factory=dict)
+    probes: dict[str, int] = field(default_factory=dict)
+    """How often we have tried each label on the rival."""
+
+    def update(self, offered: Collection[str], lr: float) -> None:
+        self.offers += lr
+        for name in sorted(offered):
+            self.counts[name] = self.counts.get(name, 0.0) + lr
+
+    def choice_probability(self, name: str, alternatives: int) -> float:
+        return (1 + self.counts.get(name, 0.0)) / (alternatives + self.offers)
+
+    def inclusion_probability(self, name: str) -> float:
+        return (1 + self.counts.get(name, 0.0)) / (2 + self.offers)
+
+    def sample(self, name: str, rng: Random) -> float:
+        """One coordinate of a Dirichlet draw, before it is normalised."""
+        return rng.gammavariate(1 + self.counts.get(name, 0.0), 1)
+
+
+Belief = BetaBelief | LabelBelief
+
+
+def save_belief(belief: Belief) -> dict[str, Any]:
+    saved = asdict(belief)
+    return saved | {"farthest": list(belief.farthest)} if isinstance(belief, BetaBelief) else saved
+
+
+def restore_belief(saved: dict[str, Any]) -> Belief:
+    if "farthest" in saved:
+        return BetaBelief(Value(*saved["farthest"]), saved["alpha"], saved["beta"])
+    return LabelBelief(saved["offers"], dict(saved["counts"]), dict(saved["probes"]))

@@ -1,0 +1,164 @@
+"""Builds whole bids from the rival's last offer, and says what an offer is worth."""
+
+from random import Random
+
+from odrl.bargaining.beliefs import Belief, BetaBelief, LabelBelief
+from odrl.bargaining.concession import Positions, label_term, ordered_term, rivals_best
+from odrl.bargaining.issues import (
+    Issue,
+    Terms,
+    are_comparable,
+    direction,
+    edited,
+    rules_of,
+    terms_of,
+    with_terms,
+)
+from odrl.bargaining.parameters import Parameters
+from odrl.bargaining.repair import Guard
+from odrl.bargaining.stance import Stance
+from odrl.bargaining.steps import jaccard, measure, with_labels
+from odrl.policies.model import Constraint, Policy, Value
+from odrl.policies.values import label, labels, position, quantity
+
+
+class Bidder:
+    def __init__(self, stance: Stance, guard: Guard, parameters: Parameters) -> None:
+        self.stance, self.guard, self.parameters = stance, guard, parameters
+        self.beliefs: dict[str, Belief] = {}
+        self._names: dict[Issue, str] = {}
+        self._knows_what_is_better = stance.role is not None and guard.limits[0].reading == "strict"
+
+    def anchors(self, last_bid: Policy) -> Terms:
+        """Where we started on each issue. On one that the rival raised, that is our last bid."""
+        return terms_of(last_bid, self.stance.terms) | self.stance.terms
+
+    def learn(self, offer: Policy, anchors: Terms) -> None:
+        for issue, term in terms_of(offer, self.stance.terms).items():
+            anchor = anchors.get(issue)
+            if anchor is None or not are_comparable(anchor, term):
+                continue
+            belief = self._belief(issue, anchor, term)
+            if isinstance(belief, BetaBelief):
+                belief.update(anchor.values[0], term.values[0], self.parameters.lr)
+            else:
+                belief.update(labels(term), self.parameters.lr)
+
+    def discoveries(self) -> int:
+        """How many labels either side has tried so far."""
+        return sum(len(b.counts) + len(b.probes) for b in self.beliefs.values() if isinstance(b, LabelBelief))
+
+    def bid(self, offer: Policy, anchors: Terms, concession: float, rng: Random) -> Policy | None:
+        """A lawful bid, `concession` of the way from our opening to what the rival asks."""
+        frame, contested = self._contested(offer, anchors)
+        if frame is None:
+            return None
+        terms = terms_of(frame, self.stance.terms)
+        for issue, at in contested.items():
+            belief = self._belief(issue, at.opening, at.lawful)
+            if isinstance(belief, LabelBelief):
+                terms[issue] = label_term(at, belief, concession, self.parameters, rng)
+            elif not self._is_better(issue, at.lawful, at.opening):
+                terms[issue] = ordered_term(at, belief, concession, rng)
+        return self.guard.repair(with_terms(frame, terms))
+
+    def rivals_best(self, offer: Policy, anchors: Terms) -> Policy | None:
+        """The lawful offer that we believe the rival likes best."""
+        frame, contested = self._contested(offer, anchors)
+        if frame is None:
+            return None
+        terms = terms_of(frame, self.stance.terms)
+        for issue, at in contested.items():
+            belief = self._belief(issue, at.opening, at.lawful)
+            if isinstance(belief, BetaBelief):
+                terms[issue] = rivals_best(at, belief)
+            elif belief.offers:
+                known = {label(value): value for value in at.opening.values + at.offered.values}
+                ranked = sorted(belief.counts, key=lambda name: -belief.counts[name])
+                room = 1 if at.lawful.operator in ("eq", "neq") else self.parameters.max_set_k
+                wanted = [name for name in ranked if belief.inclusion_probability(name) > 0.5][:room]
+                values = (known.get(name) or Value(name) for name in wanted or ranked[:1])
+                terms[issue] = with_labels(at.lawful, values)
+        return self.guard.repair(with_terms(frame, terms))
+
+    def settled_only(self, offer: Policy) -> Policy | None:
+        """The offer with only those permissions that need no repair, if there are some of each sort."""
+        repaired = self.guard.repair(offer)
+        if repaired is None:
+            return None
+        offered = rules_of(offer)
+        settled = {
+            key: offered.get(key) == rule
+            for key, rule in rules_of(repaired).items()
+            if key.kind == "permission"
+        }
+        if len(set(settled.values())) < 2:
+            return None
+        partial = edited(repaired, lambda key, rule: rule if settled.get(key, True) else None)
+        return partial if self.guard.allows(partial) else None
+
+    def cost(self, offer: Policy, anchors: Terms) -> float:
+        """The sum of an offer's distances from our opening, each from 0 to 1. A rule left out costs 1."""
+        offered = terms_of(offer, self.stance.terms)
+        distances = self.distances(anchors, offered, anchors)
+        gains = (
+            issue
+            for issue in anchors.keys() & offered
+            if self._is_better(issue, offered[issue], anchors[issue])
+        )
+        for issue in gains:
+            distances[issue] = 0.0
+        return sum(distances.values()) + len(self.stance.rules.keys() - rules_of(offer).keys())
+
+    def distances(self, ours: Terms, theirs: Terms, anchors: Terms) -> dict[Issue, float]:
+        found = {}
+        for issue in ours | theirs:
+            one, other = ours.get(issue), theirs.get(issue)
+            if one is None or other is None or not are_comparable(one, other):
+                found[issue] = 1.0
+            elif isinstance(belief := self._belief(issue, one, other), LabelBelief):
+                found[issue] = 1 - jaccard(labels(one), labels(other))
+            else:
+                anchor = anchors[issue] if issue in anchors and position(anchors[issue]) else one
+                found[issue] = belief.distance(one.values[0], other.values[0], anchor.values[0])
+        return found
+
+    def _contested(self, offer: Policy, anchors: Terms) -> tuple[Policy | None, dict[Issue, Positions]]:
+        """The rival's offer made whole and lawful, and where each side stands on its issues."""
+        whole = self.stance.completed(offer)
+        frame = self.guard.repair(whole)
+        if frame is None:
+            return None, {}
+        offered = terms_of(whole, self.stance.terms)
+        contested = {}
+        for issue, lawful in terms_of(frame, self.stance.terms).items():
+            anchor, asked = anchors.get(issue), offered.get(issue, lawful)
+            if anchor and are_comparable(anchor, lawful) and (anchor != lawful or asked != lawful):
+                contested[issue] = Positions(
+                    anchor, asked, lawful, self.guard.bounds(issue.rule, issue.operand)
+                )
+        return frame, contested
+
+    def _belief(self, issue: Issue, ours: Constraint, theirs: Constraint) -> Belief:
+        """The belief on an issue. It starts afresh if the terms are no longer of its sort."""
+        name = self._names.get(issue) or self._names.setdefault(issue, str(issue))
+        belief = self.beliefs.get(name)
+        if (here := position(ours)) and position(theirs):
+            known = isinstance(belief, BetaBelief) and quantity(belief.farthest)
+            if not known or known.scale != here.scale:
+                belief = BetaBelief(theirs.values[0])
+        elif not isinstance(belief, LabelBelief):
+            belief = LabelBelief()
+        assert belief is not None
+        self.beliefs[name] = belief
+        return belief
+
+    def _is_better(self, issue: Issue, term: Constraint, opening: Constraint) -> bool:
+        """Whether a bound gives our role more than we opened with."""
+        if not (self._knows_what_is_better and position(term) and are_comparable(term, opening)):
+            return False
+        if not direction(term) or direction(term) != direction(opening):
+            return False
+        widening = (measure(term.values[0]).amount - measure(opening.values[0]).amount) * direction(term)
+        likes_it_wide = (self.stance.role == "assignee") != (issue.rule.kind == "prohibition")
+        return widening > 0 if likes_it_wide else widening < 0

@@ -1,0 +1,91 @@
+"""A policy made ready for checking: each rule with one action, and with all that it inherits."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from odrl.policies.model import Constraint, Named, Policy, Rule, all_conditions, all_rules, leaves, spread
+from odrl.policies.values import quantity
+from odrl.policies.vocabulary import RULE_KINDS, same_action
+
+_BRINGS_RULES = frozenset({"inheritFrom", *RULE_KINDS})
+
+
+class Clauses(NamedTuple):
+    permissions: tuple[Rule, ...]
+    prohibitions: tuple[Rule, ...]
+    obligations: tuple[Rule, ...]
+    unseen: frozenset[tuple[str, str]]
+    """What brings in rules that cannot be read: a parent policy, or a rule given by its name alone."""
+    time_forms: frozenset[tuple[str, str, bool]]
+    """For each date or duration: its operand, its scale, and whether it is a whole day or has months."""
+
+
+def action_of(clause: Rule) -> str:
+    return same_action(clause.actions[0].name or "")
+
+
+def by_action(clauses: tuple[Rule, ...]) -> dict[str, tuple[Rule, ...]]:
+    groups: dict[str, tuple[Rule, ...]] = {}
+    for clause in clauses:
+        action = action_of(clause)
+        groups[action] = (*groups.get(action, ()), clause)
+    return groups
+
+
+def brings_unseen_rules(key: str, text: str) -> bool:
+    return key in _BRINGS_RULES and text not in ("[]", "null")
+
+
+@lru_cache(maxsize=512)
+def clauses_of(policy: Policy, widest: bool = False) -> Clauses:
+    """With `widest`, a permission that has its own target or party keeps the policy's as well.
+
+    Readers differ on whether the rule's replaces the policy's, and an assigner must be safe with both.
+    """
+    rules = spread(policy).rules
+    if widest and policy.shared.relations:
+        rules = tuple(_widened(rule, policy.shared) if rule.kind == "permission" else rule for rule in rules)
+    unseen = {pair for pair in policy.shared.extras if brings_unseen_rules(*pair)}
+    time_forms: set[tuple[str, str, bool]] = set()
+    for rule in all_rules(rules):
+        if rule.extras:
+            unseen.update(
+                (key, text)
+                for key, text in rule.extras
+                if brings_unseen_rules(key, text) or (key == "@id" and not rule.actions)
+            )
+        time_forms |= _time_forms(rule)
+    clauses = [clause for rule in rules for clause in _split(rule)]
+    permissions, prohibitions, obligations = (
+        tuple(clause for clause in clauses if clause.kind == kind) for kind in RULE_KINDS
+    )
+    return Clauses(permissions, prohibitions, obligations, frozenset(unseen), frozenset(time_forms))
+
+
+@lru_cache(maxsize=4096)
+def _time_forms(rule: Rule) -> frozenset[tuple[str, str, bool]]:
+    return frozenset(
+        (leaf.operand, found.scale, bool(found.slack))
+        for leaf in leaves(all_conditions(rule))
+        if isinstance(leaf, Constraint)
+        for found in map(quantity, leaf.values)
+        if found and found.scale != "number"
+    )
+
+
+def _split(rule: Rule) -> Iterator[Rule]:
+    if len(rule.actions) == 1 and not rule.duties:
+        yield rule
+        return
+    duties = tuple(clause for duty in rule.duties for clause in _split(duty))
+    for action in rule.actions:
+        yield rule._replace(actions=(action,), duties=duties)
+
+
+def _widened(rule: Rule, shared: Rule) -> Rule:
+    inherited: dict[str, tuple[Named, ...]] = dict(shared.relations)
+    relations = tuple(
+        (name, tuple(dict.fromkeys(entities + inherited.get(name, ())))) for name, entities in rule.relations
+    )
+    return rule._replace(relations=relations)

@@ -1,0 +1,225 @@
+"""The strict reading: a rule is a set of uses, and what is lawful depends on its kind and on the role."""
+
+from collections.abc import Callable, Iterator
+
+from odrl.checking.clauses import Clauses, action_of, by_action, clauses_of
+from odrl.checking.meaning import Calendar, rule_region
+from odrl.checking.regions import (
+    Region,
+    covers,
+    is_disjoint,
+    only,
+    operands,
+    satisfied_by,
+    subtract,
+    surely_meets,
+    unite,
+)
+from odrl.checking.violations import Role, Violation
+from odrl.policies.model import Constraint, Policy, Rule, all_conditions, all_rules, leaves
+from odrl.policies.vocabulary import includes, overlap
+
+Rules = tuple[Rule, ...]
+Test = Callable[[Region, Region], bool]
+
+
+def stays_within(agreed: Region, hard: Region) -> bool:
+    return covers(satisfied_by(agreed, hard), agreed)
+
+
+def reaches(agreed: Region, hard: Region) -> bool:
+    return surely_meets(agreed, satisfied_by(agreed, hard))
+
+
+def bans_enough(agreed: Region, hard: Region) -> bool:
+    return covers(agreed, hard)
+
+
+def bans_no_more(agreed: Region, hard: Region) -> bool:
+    return covers(hard, agreed)
+
+
+def strict_violations(agreement: Policy, hard: Policy, role: Role) -> list[Violation]:
+    agreed, limits = clauses_of(agreement, role == "assigner"), clauses_of(hard, role == "assigner")
+    found: dict[Violation, None] = {}
+    if hard.rules:
+        for key, text in sorted(agreed.unseen - limits.unseen):
+            found[Violation("unseen", (), operand=f'"{key}": {text[:200]}')] = None
+    for calendar in _calendars(agreed.time_forms | limits.time_forms):
+        check = _Check(agreed, limits, agreement.conflict == "perm", calendar)
+        found |= dict.fromkeys(check.for_assigner() if role == "assigner" else check.for_assignee())
+    return list(found)
+
+
+def _calendars(forms: frozenset[tuple[str, str, bool]]) -> list[Calendar]:
+    """Where dates meet times of day, or months meet days, a term must be lawful however that is read."""
+    mixed = {scale for operand, scale, loose in forms if loose and (operand, scale, False) in forms}
+    return [
+        Calendar(whole_days, long_months)
+        for whole_days in ((True, False) if "instant" in mixed else (True,))
+        for long_months in ((False, True) if "duration" in mixed else (False,))
+    ]
+
+
+class _Check:
+    def __init__(self, agreed: Clauses, hard: Clauses, permissions_win: bool, calendar: Calendar) -> None:
+        self.agreed, self.hard = agreed, hard
+        self.permissions_win, self.calendar = permissions_win, calendar
+
+    def for_assigner(self) -> Iterator[Violation]:
+        for action, limits in by_action(self.hard.permissions).items():
+            yield from self._grants_within(action, limits)
+        for action, limits in by_action(self.hard.prohibitions).items():
+            yield from self._prohibits(action, limits)
+        for required in self.hard.obligations:
+            yield from self._imposes(required, self.agreed.obligations)
+
+    def for_assignee(self) -> Iterator[Violation]:
+        for action, needs in by_action(self.hard.permissions).items():
+            if permissions := _covering(self.agreed.permissions, action):
+                shown = permissions + _covering(self.agreed.prohibitions, action)
+                yield from self._blame("grants_less", reaches, self._granted(action), needs, shown)
+            else:
+                yield Violation("missing", needs)
+        for action, limits in by_action(self.hard.prohibitions).items():
+            if bans := tuple(ban for ban in self.agreed.prohibitions if overlap(action_of(ban), action)):
+                yield from self._blame("bans_more", bans_no_more, self._region(bans), limits, bans)
+        yield from self._duties_are_bearable()
+
+    def _region(self, rules: Rules) -> Region:
+        if len(rules) == 1:
+            return rule_region(rules[0], self.calendar)
+        return unite(rule_region(rule, self.calendar) for rule in rules)
+
+    def _granted(self, action: str, permissions: Rules | None = None) -> Region:
+        """What is granted of exactly this action. A narrower one may be granted more, or less."""
+        permitted = self._region(_covering(permissions or self.agreed.permissions, action))
+        if self.permissions_win or not permitted:
+            return permitted
+        return subtract(permitted, self._region(_covering(self.agreed.prohibitions, action)))
+
+    def _within(self, action: str) -> list[str]:
+        """The action, and the narrower ones that the agreement permits by name."""
+        named = (action_of(rule) for rule in self.agreed.permissions)
+        return list(dict.fromkeys([action, *(name for name in named if includes(action, name))]))
+
+    def _blame(self, cause: str, test: Test, agreed: Region, hard: Rules, shown: Rules) -> list[Violation]:
+        """One violation for each operand that fails the test alone, or one for the rule if none does."""
+        limit = self._region(hard)
+        if test(agreed, limit):
+            return []
+        found = []
+        for operand in operands(limit + agreed) if agreed else ():
+            term, bound = only(agreed, operand), only(limit, operand)
+            if not test(term, bound):
+                lacks_label = test is stays_within and covers(bound, term)
+                found.append(
+                    Violation("label_lacking" if lacks_label else cause, hard, shown, operand or None)
+                )
+        return found or [Violation(cause, hard, shown)]
+
+    def _grants_within(self, action: str, limits: Rules) -> Iterator[Violation]:
+        narrower = self._within(action)
+        granted = tuple(box for name in narrower for box in self._granted(name))
+        if not granted:
+            return
+        permissions = tuple(rule for rule in self.agreed.permissions if overlap(action_of(rule), action))
+        yield from self._blame("grants_more", stays_within, granted, limits, permissions)
+        if not any(limit.duties for limit in limits):
+            return
+        for permission in permissions:
+            given = tuple(box for name in narrower for box in self._granted(name, (permission,)))
+            if given:
+                yield from self._comes_with_duties(permission, given, limits)
+
+    def _comes_with_duties(self, permission: Rule, given: Region, limits: Rules) -> list[Violation]:
+        """Each use that a permission gives must fall under an alternative whose duties are all imposed."""
+        imposed = _duties(permission, "duty") + self.agreed.obligations
+        unmet = {
+            limit: [breach for duty in limit.duties for breach in self._imposes(duty, imposed)]
+            for limit in limits
+        }
+        rest = subtract(given, self._region(tuple(limit for limit in limits if not unmet[limit])))
+        touched = [limit for limit in limits if not is_disjoint(rest, self._region((limit,)))]
+        if rest and not touched and all(unmet.values()):
+            touched = [limits[0]]
+        return [breach for limit in touched for breach in unmet[limit]]
+
+    def _prohibits(self, action: str, limits: Rules) -> Iterator[Violation]:
+        bans = _covering(self.agreed.prohibitions, action)
+        if not bans:
+            yield Violation("missing", limits)
+            return
+        if too_narrow := self._blame("bans_less", bans_enough, self._region(bans), limits, bans):
+            yield from too_narrow
+            return
+        if self.permissions_win:
+            granted = tuple(box for name in self._within(action) for box in self._granted(name))
+            if not is_disjoint(granted, self._region(limits)):
+                shown = tuple(rule for rule in self.agreed.permissions if overlap(action_of(rule), action))
+                yield Violation("still_granted", limits, shown)
+        for limit in limits:
+            for remedy in limit.duties:
+                backed = tuple(ban for ban in bans if not self._imposes(remedy, _duties(ban, remedy.kind)))
+                if not covers(self._region(backed), self._region((limit,))):
+                    lacking = next(ban for ban in bans if ban not in backed)
+                    yield from self._imposes(remedy, _duties(lacking, remedy.kind))
+
+    def _imposes(self, required: Rule, imposed: Rules) -> list[Violation]:
+        """Why none of the imposed duties is the required one: the faults of the one that comes closest."""
+        candidates = [duty for duty in imposed if includes(action_of(required), action_of(duty))]
+        faults = [self._faults(required, duty) for duty in candidates]
+        return min(faults, key=len, default=[Violation("missing", (required,))])
+
+    def _faults(self, required: Rule, duty: Rule) -> list[Violation]:
+        region = self._region((duty,))
+        faults = self._blame("weaker_duty", stays_within, region, (required,), (duty,))
+        if not faults and not surely_meets(region, self._region((required,))):
+            faults = [Violation("impossible_duty", (required,), (duty,))]
+        known = {_subject(leaf) for leaf in leaves(all_conditions(required))}
+        for subject in dict.fromkeys(map(_subject, leaves(duty.constraints))):
+            if subject not in known:
+                faults.append(Violation("conditional_duty", (required,), (duty,), subject))
+        for consequence in required.duties:
+            faults += self._imposes(consequence, _duties(duty, consequence.kind))
+        return faults
+
+    def _duties_are_bearable(self) -> Iterator[Violation]:
+        limits = _every_duty(self.hard)
+        for duty in _every_duty(self.agreed) if limits else ():
+            related = [limit for limit in limits if overlap(action_of(limit), action_of(duty))]
+            # A limit on a penalty says nothing of the price. A penalty without its own limit has the price's.
+            alike = [limit for limit in related if _is_penalty(limit) == _is_penalty(duty)]
+            applying = alike or (related if _is_penalty(duty) else [])
+            region = self._region((duty,))
+            if region and any(region == self._region((limit,)) for limit in applying):
+                continue
+            for limit in applying:
+                yield from self._blame("heavier_duty", reaches, region, (limit,), (duty,))
+
+
+def _covering(rules: Rules, action: str) -> Rules:
+    return tuple(rule for rule in rules if includes(action_of(rule), action))
+
+
+def _duties(rule: Rule, kind: str) -> Rules:
+    """A rule's duties of one kind. They bind the rule's own parties unless they name others."""
+    parties = {name: who for name, who in rule.relations if name in ("assigner", "assignee")}
+    return tuple(
+        duty._replace(relations=tuple(sorted((parties | dict(duty.relations)).items())))
+        for duty in rule.duties
+        if duty.kind == kind
+    )
+
+
+def _every_duty(clauses: Clauses) -> list[Rule]:
+    rules = all_rules(clauses.permissions + clauses.prohibitions + clauses.obligations)
+    return [rule for rule in rules if rule.kind not in ("permission", "prohibition")]
+
+
+def _is_penalty(duty: Rule) -> bool:
+    return duty.kind in ("remedy", "consequence")
+
+
+def _subject(leaf: Constraint | tuple[str]) -> str:
+    return leaf.operand if isinstance(leaf, Constraint) else leaf[0]

@@ -1,0 +1,63 @@
+"""A breach of a hard policy, and its explanation."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+from odrl.policies.model import Constraint, Rule, all_conditions, conjuncts, leaves
+from odrl.policies.sentences import describe_condition, describe_operand, describe_rule
+
+Role: TypeAlias = Literal["assigner", "assignee"]
+Reading: TypeAlias = Literal["strict", "published"]
+ROLES: tuple[Role, Role] = ("assigner", "assignee")
+
+_CAUSES = {
+    "missing": "the agreement lacks it",
+    "grants_more": "the agreement grants more than the hard policy allows",
+    "grants_less": "the agreement does not grant what is needed",
+    "label_lacking": "the agreement lacks one of the required labels",
+    "weaker_duty": "the agreed duty asks less than is required",
+    "impossible_duty": "nothing is known to satisfy the agreed duty",
+    "conditional_duty": "a constraint that the hard policy lacks can switch the duty off",
+    "heavier_duty": "the agreed duty cannot be met within the hard policy",
+    "bans_less": "the agreement prohibits less than is required",
+    "bans_more": "the agreement prohibits more than can be borne",
+    "still_granted": 'a permission overrides it, because "conflict" is "perm"',
+    "off_limit": "the agreed value breaks the limit",
+}
+
+
+class Violation(NamedTuple):
+    """`str()` explains it in words."""
+
+    cause: str
+    hard: tuple[Rule, ...]
+    """The hard rule that is broken, or its alternatives."""
+    agreed: tuple[Rule, ...] = ()
+    operand: str | None = None
+    """The operand to blame, where there is one. With the cause "unseen", what the agreement refers to."""
+
+    @property
+    def kind(self) -> str:
+        return self.hard[0].kind if self.hard else "policy"
+
+    @property
+    def action(self) -> str:
+        return (self.hard[0].actions[0].name or "") if self.hard else ""
+
+    def __str__(self) -> str:
+        if self.cause == "unseen":
+            return f"policy: it takes in rules that cannot be checked, through {self.operand}."
+        place = f'{self.kind} "{self.action}"' + (f", {self.operand}" if self.operand else "")
+        text = f"{place}: {_CAUSES[self.cause]}. Hard policy: {self.quote(self.hard)}"
+        return f"{text} Agreement: {self.quote(self.agreed)}" if self.agreed else text
+
+    def quote(self, rules: tuple[Rule, ...]) -> str:
+        if not self.operand or len(rules) > 1 or self.operand in dict(rules[0].relations):
+            return " ".join(describe_rule(rule._replace(duties=())) for rule in rules[:5])
+        clauses = [
+            describe_condition(condition)
+            for condition in conjuncts(all_conditions(rules[0]))
+            if any(
+                isinstance(leaf, Constraint) and leaf.operand == self.operand for leaf in leaves((condition,))
+            )
+        ]
+        return (" and ".join(clauses) or f"{describe_operand(self.operand)} is not limited") + "."

@@ -1,0 +1,1 @@
+"""A scenario as a grid of outcomes. Only `negotiators` imports NegMAS."""
