@@ -68,3 +68,19 @@ class RecordAdmin(OwnedAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+class ProfileAdmin(OwnedAdmin):
+    """The default profile serves the whole site, so only a superuser chooses it."""
+
+    offered_to_all = Q(owner=None) | Q(is_default=True)
+    superuser_fields: tuple[str, ...] = ("is_default",)
+    search_fields = ("name",)
+    save_as = True
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        locked = () if request.user.is_superuser else self.superuser_fields
+        return (*super().get_readonly_fields(request, obj), *locked)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_delete_permission(request, obj) and not (obj and obj.is_default)

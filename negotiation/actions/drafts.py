@@ -1,0 +1,52 @@
+"""The offer and message that a seat has not sent yet."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from negotiation.actions.locks import lock_seat, require_running
+from negotiation.actions.moves import checked_message, checked_offer
+from negotiation.actions.record import log_activity
+from negotiation.decisions import Actor
+from negotiation.domains.base import Outcome
+from negotiation.models import Seat
+from negotiation.signals import draft_changed
+from negotiation.state import draft_state
+from parley.commands import Refused
+from parley.events.actions import News, emit
+
+
+@transaction.atomic
+def save_own_draft(seat: Seat, seen: int, values: Outcome, message: str | None) -> Seat:
+    """A person's edit, in or out of their turn. Takes the session's lock."""
+    seat = lock_seat(seat)
+    # A save that its own move overtook would put the sent message back in the editor.
+    if seen < seat.last_move_number:
+        raise Refused("stale", _("That draft has already been sent."))
+    change_draft(seat, Actor.PERSON, values, message)
+    return seat
+
+
+def change_draft(seat: Seat, actor: Actor, values: Outcome, message: str | None) -> None:
+    """Change some issues, the message (unless it is None), or both. Needs the session's lock."""
+    require_running(seat.session)
+    before = seat.draft_offer or {}
+    offer = checked_offer(seat.session, before | values)
+    changed = {issue: value for issue, value in offer.items() if value != before[issue]}
+    text = seat.draft_message if message is None else checked_message(message)
+    is_retyped = text != seat.draft_message
+    if not (changed or is_retyped):
+        return
+    seat.draft_offer, seat.draft_message = offer, text
+    seat.draft_version += 1
+    if actor == Actor.PERSON and changed:
+        seat.offer_edited_version = seat.draft_version
+    if actor == Actor.PERSON and is_retyped:
+        seat.message_edited_version = seat.draft_version
+    seat.save()
+    draft = draft_state(seat)
+    log_activity(
+        seat, actor, "Editor", "draft_edited", changed=changed, utility=draft["utility"], message_length=len(text)
+    )
+    news = News(seat.audience, "draft", {"set": {"draft": draft}, "by": str(actor)})
+    emit(seat.session.stream_id, [news])
+    draft_changed.send(Seat, seat=seat, actor=actor)

@@ -1,0 +1,34 @@
+"""The research record beside the moves: activity, and flags for departures from the design."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from negotiation.actions.locks import lock_session
+from negotiation.decisions import Actor
+from negotiation.models import Activity, Seat
+
+AGENT_COMPONENT = "SupportAgent"
+
+
+def log_activity(seat: Seat, actor: Actor, component: str, kind: str, **value: Any) -> None:
+    """Whatever the agent does is filed under its own component, wherever on the desk it happens."""
+    Activity.objects.create(
+        session_id=seat.session_id,
+        role=seat.role,
+        moves_made=seat.session.move_count,
+        component=AGENT_COMPONENT if actor == Actor.AGENT else component,
+        actor=actor,
+        kind=kind,
+        value={"actor": str(actor), **value},
+    )
+
+
+@transaction.atomic(savepoint=False)
+def flag_session(session_id: UUID | str, flag: str, cause: str) -> None:
+    """Takes the session's lock. A flag keeps its first cause."""
+    session = lock_session(session_id)
+    if flag not in session.flags:
+        session.flags[flag] = cause
+        session.save(update_fields=["flags"])

@@ -1,0 +1,170 @@
+"""What happens in a session. Only `negotiation.actions` writes these, under the session's row lock."""
+
+import uuid
+from datetime import datetime
+from functools import cached_property
+
+from django.db import models
+from django.urls import reverse
+
+from negotiation.decisions import Actor, MoveKind
+from negotiation.domains import domain_for
+from negotiation.domains.base import Domain
+from negotiation.specs import SeatSetup, SessionSetup
+from parley.events.models import Stream
+from parley.people.models import Guest, Owned
+
+
+class Session(Owned):
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        AGREED = "agreed"
+        ENDED = "ended", "Ended by a side"
+        OUT_OF_STEPS = "out_of_steps", "Out of steps"
+        TIMED_OUT = "timed_out", "Out of time"
+        PARTNER_FAILED = "partner_failed", "The partner failed"
+        STOPPED = "stopped", "Stopped by a researcher"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    title = models.CharField("scenario", max_length=200)
+    frozen_setup = models.JSONField()
+    stream = models.OneToOneField(Stream, on_delete=models.CASCADE, related_name="+")
+    status = models.CharField(max_length=20, choices=Status, default=Status.RUNNING)
+    move_count = models.PositiveIntegerField("moves", default=0)
+    # The last offer made; once the status is "agreed", the agreement.
+    offer = models.JSONField(null=True)
+    started_at = models.DateTimeField(db_index=True)
+    turn_started_at = models.DateTimeField()
+    deadline = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+    # Each way in which the session departed from its design, with the cause. Never shown to a guest.
+    flags = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["-started_at"]
+
+    def __str__(self) -> str:
+        return f"{self.title} ({str(self.id)[:8]})"
+
+    def get_absolute_url(self) -> str:
+        return reverse("desk", args=[self.id])
+
+    @cached_property
+    def setup(self) -> SessionSetup:
+        return SessionSetup.model_validate(self.frozen_setup)
+
+    @cached_property
+    def domain(self) -> Domain:
+        return domain_for(self.setup.scenario)
+
+    @property
+    def is_running(self) -> bool:
+        return self.status == self.Status.RUNNING
+
+    @property
+    def role_to_move(self) -> int:
+        return (self.setup.first_mover + self.move_count) % 2
+
+    @property
+    def may_offer(self) -> bool:
+        return self.setup.may_offer(self.move_count)
+
+    def is_overdue(self, now: datetime) -> bool:
+        return self.is_running and self.deadline is not None and now >= self.deadline
+
+    def relative_time(self, moves_made: int, at: datetime) -> float:
+        """Time that a researcher added stretches the clock."""
+        seconds = (at - self.started_at).total_seconds()
+        if self.deadline and self.setup.time_limit:
+            seconds *= self.setup.time_limit / (self.deadline - self.started_at).total_seconds()
+        return self.setup.relative_time(moves_made, seconds)
+
+
+class Seat(models.Model):
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="seats", db_index=False)
+    role = models.PositiveSmallIntegerField()
+    guest = models.ForeignKey(Guest, null=True, on_delete=models.PROTECT, related_name="+")
+
+    draft_offer = models.JSONField(null=True)
+    draft_message = models.TextField(blank=True)
+    draft_version = models.PositiveIntegerField(default=0)
+    # The draft versions at which the person last changed each part, so that no agent overwrites them.
+    offer_edited_version = models.PositiveIntegerField(default=0)
+    message_edited_version = models.PositiveIntegerField(default=0)
+    last_move_number = models.PositiveIntegerField(default=0)
+
+    view = models.CharField(max_length=10, default="simple")
+    layout = models.JSONField(default=list)
+    tool_data = models.JSONField(default=dict)
+
+    # Set when the session ends: the agreement's utility, or else the reserved value.
+    utility = models.FloatField(null=True)
+    discounted_utility = models.FloatField(null=True)
+
+    class Meta:
+        ordering = ["role"]
+        constraints = [models.UniqueConstraint(fields=["session", "role"], name="one_seat_per_role")]
+
+    def __str__(self) -> str:
+        return self.session.setup.scenario.roles[self.role].name
+
+    @property
+    def setup(self) -> SeatSetup:
+        return self.session.setup.seats[self.role]
+
+    @property
+    def audience(self) -> str:
+        return f"seat:{self.role}"
+
+    @property
+    def reserved_value(self) -> float:
+        return self.session.setup.scenario.roles[self.role].reserved_value
+
+    @property
+    def has_turn(self) -> bool:
+        return self.session.is_running and self.session.role_to_move == self.role
+
+
+class Move(models.Model):
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="moves", db_index=False)
+    number = models.PositiveIntegerField()
+    # Empty for the clock and for a researcher.
+    role = models.PositiveSmallIntegerField(null=True)
+    actor = models.CharField(max_length=12, choices=Actor)
+    kind = models.CharField(max_length=10, choices=MoveKind)
+    # What was offered or accepted.
+    offer = models.JSONField(null=True)
+    message = models.TextField(blank=True)
+    created_at = models.DateTimeField()
+    # From the previous move, or the start, by the server's clock.
+    response_ms = models.PositiveBigIntegerField()
+    # When the turn began, which is what a partner is told, and when the move was made.
+    turn_relative_time = models.FloatField()
+    relative_time = models.FloatField()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["session", "number"], name="moves_are_numbered")]
+
+    def __str__(self) -> str:
+        return f"Move {self.number}"
+
+
+class Activity(models.Model):
+    """What a person, their assistant or a researcher did, besides moving."""
+
+    session = models.ForeignKey(Session, on_delete=models.CASCADE, related_name="activities")
+    role = models.PositiveSmallIntegerField(null=True)
+    moves_made = models.PositiveIntegerField()
+    component = models.CharField(max_length=40)
+    actor = models.CharField(max_length=12, choices=Actor)
+    kind = models.CharField(max_length=60)
+    value = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name_plural = "activity"
+
+    def __str__(self) -> str:
+        return f"{self.component}: {self.kind}"

@@ -1,0 +1,28 @@
+"""The strategies that come with Parley."""
+
+from negotiation.domains.base import Domain, Feature
+from negotiation.partners.strategies import Player, Strategy
+from negotiation.specs import SessionSetup
+
+
+def negmas_strategy(name: str, description: str, negotiator: str) -> Strategy:
+    """A strategy played by the NegMAS negotiator class at this dotted path."""
+
+    def build(domain: Domain, role: int, setup: SessionSetup) -> Player:
+        # NegMAS takes seconds to import, and web processes never need it.
+        from negotiation.partners.negmas_player import NegmasPlayer
+
+        return NegmasPlayer(negotiator, domain, role, setup)
+
+    return Strategy(name, name, description, build, frozenset({Feature.TABLE, Feature.LISTABLE}))
+
+
+BUILT_IN = [
+    negmas_strategy("Boulware", "holds firm until late", "negmas.sao.BoulwareTBNegotiator"),
+    negmas_strategy("Conceder", "gives way early", "negmas.sao.ConcederTBNegotiator"),
+    negmas_strategy("Linear", "gives way at a steady pace", "negmas.sao.LinearTBNegotiator"),
+    negmas_strategy("Aspiration", "lowers its sights slowly", "negmas.sao.AspirationNegotiator"),
+    negmas_strategy("NaiveTitForTat", "matches your concessions", "negmas.sao.NaiveTitForTatNegotiator"),
+    negmas_strategy("MiCRO", "takes one small step for each of yours", "negmas.sao.MiCRONegotiator"),
+    Strategy("LLM", "A language model", "a language model", None),
+]

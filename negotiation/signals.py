@@ -1,0 +1,9 @@
+"""Sent inside the transaction, under the session's lock. A receiver writes rows and queues jobs only."""
+
+from django.dispatch import Signal
+
+# With `session`, `seats` and `move`.
+move_made = Signal()
+
+# With `seat` and `actor`.
+draft_changed = Signal()
