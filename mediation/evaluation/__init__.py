@@ -1,0 +1,1 @@
+"""Judges, the consensus tracker, and the metrics."""

@@ -1,0 +1,94 @@
+"""A judge played by a model. It has not been validated against people."""
+
+from collections.abc import Collection, Mapping
+
+from pydantic import BaseModel
+
+from mediation.conversation import Talk
+from mediation.evaluation.judgments import Agreement, Appraisal, Pair, Share, Stances
+from mediation.llm import Client
+from mediation.prompts import agenda_text, brief_text, digest, quoted, turns_text
+from mediation.scenarios.schema import Agenda, Brief
+
+CONTEXT_TURNS = 8
+DEFAULT_WORKERS = 16
+# One seed for every call, so that a judge reads the same words alike in every run.
+SEED = 0
+
+
+class StatedStances(BaseModel):
+    stances: Stances
+
+
+class FullAgreement(Agreement):
+    shared_goals: Share
+    common_understanding: Share
+    agreement_on_terms: Share
+    tone_and_willingness: Share
+    shared_decision_making: Share
+
+
+class Scores(BaseModel):
+    scores: dict[str, FullAgreement]
+
+
+class ModelJudge:
+    def __init__(self, client: Client, workers: int = DEFAULT_WORKERS) -> None:
+        self.client = client
+        self.name = client.name
+        self.prompts_digest: str | None = digest(client.prompts)
+        self.workers = workers
+
+    def opening(self, agenda: Agenda, brief: Brief | None) -> Stances:
+        if brief is None:
+            return {}
+        values = {"agenda": agenda_text(agenda), "name": brief.name, "brief": brief_text(brief)}
+        topics = [topic.id for topic in agenda.topics]
+        return self.client.ask(
+            "judge_opening", values, StatedStances, SEED, lambda answer: _expect(topics, answer.stances)
+        ).stances
+
+    def stances(self, talk: Talk) -> Stances:
+        def check(answer: StatedStances) -> None:
+            talk.agenda.check_topics(answer.stances)
+
+        stances = self.client.ask("judge_stances", _last_turn(talk), StatedStances, SEED, check).stances
+        return {topic: stance for topic, stance in stances.items() if stance.strip()}
+
+    def agreement(self, talk: Talk, pair: Pair, stances: Mapping[str, Pair]) -> dict[str, Agreement]:
+        lines = [
+            f"- {topic}, {party}: {quoted(stance)}"
+            for topic, both in stances.items()
+            for party, stance in zip(pair, both, strict=True)
+        ]
+        values = {
+            "agenda": agenda_text(talk.agenda),
+            "conversation": turns_text(talk.turns[-CONTEXT_TURNS:]),
+            "first": pair[0],
+            "second": pair[1],
+            "stances": "\n".join(lines),
+            "topics": ", ".join(stances),
+        }
+        scores = self.client.ask(
+            "judge_agreement", values, Scores, SEED, lambda answer: _expect(stances, answer.scores)
+        ).scores
+        return {topic: Agreement(**scores[topic].model_dump()) for topic in stances}
+
+    def appraise(self, talk: Talk) -> Appraisal:
+        def check(answer: Appraisal) -> None:
+            talk.agenda.check_topics(answer.targets)
+
+        return self.client.ask("judge_intervention", _last_turn(talk), Appraisal, SEED, check)
+
+
+def _last_turn(talk: Talk) -> dict[str, object]:
+    return {
+        "agenda": agenda_text(talk.agenda),
+        "conversation": turns_text(talk.turns[-CONTEXT_TURNS - 1 : -1]),
+        "turn": turns_text(talk.turns[-1:]),
+    }
+
+
+def _expect(topics: Collection[str], given: Collection[str]) -> None:
+    if set(given) != set(topics):
+        raise ValueError(f"Give exactly these topics: {', '.join(topics)}")

@@ -1,0 +1,95 @@
+"""The consensus tracker: one wave of calls for all stances, then one for all pairs."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from mediation.concurrency import at_once
+from mediation.conversation import Talk
+from mediation.evaluation.judgments import (
+    InterventionJudgment,
+    Judge,
+    Judgments,
+    Pair,
+    PairJudgment,
+    StanceJudgment,
+    Stances,
+)
+from mediation.llm import CallFailed
+from mediation.scenarios.schema import MEDIATOR, Brief
+
+PairQuestion = tuple[int, Pair, dict[str, Pair]]
+
+
+def track(talk: Talk, briefs: Sequence[Brief], judge: Judge, earlier: Judgments | None = None) -> Judgments:
+    """Judge a talk. What `earlier` has already answered about it is kept, and not asked again."""
+    earlier = earlier or Judgments(judge=judge.name)
+    brief_of = {brief.id: brief for brief in briefs}
+    read_already: dict[tuple[int, str], StanceJudgment | InterventionJudgment] = {
+        **{(j.turn, j.party): j for j in earlier.stances if not j.failure},
+        **{(j.turn, MEDIATOR): j for j in earlier.interventions if not j.failure},
+    }
+    scored_already = {(j.turn, j.pair): j for j in earlier.pairs if not j.failure}
+
+    def read(question: tuple[int, str]) -> StanceJudgment | InterventionJudgment:
+        number, speaker = question
+        if question in read_already:
+            return read_already[question]
+        try:
+            if speaker == MEDIATOR:
+                return InterventionJudgment(turn=number, appraisal=judge.appraise(talk.until(number)))
+            if number:
+                stances = judge.stances(talk.until(number))
+            else:
+                stances = judge.opening(talk.agenda, brief_of.get(speaker))
+        except CallFailed as error:
+            if speaker == MEDIATOR:
+                return InterventionJudgment(turn=number, failure=str(error))
+            return StanceJudgment(turn=number, party=speaker, failure=str(error))
+        return StanceJudgment(turn=number, party=speaker, stances=stances)
+
+    def score(question: PairQuestion) -> PairJudgment:
+        number, pair, stances = question
+        if (known := scored_already.get((number, pair))) and known.scores.keys() == stances.keys():
+            return known
+        try:
+            scores = judge.agreement(talk.until(number), pair, stances)
+        except CallFailed as error:
+            return PairJudgment(turn=number, pair=pair, failure=str(error))
+        return PairJudgment(turn=number, pair=pair, scores=scores)
+
+    parties = [party.id for party in talk.agenda.parties]
+    turns = [(0, party) for party in parties] + [(turn.number, turn.speaker) for turn in talk.turns]
+    readings = at_once(read, turns, judge.workers)
+    stances = [reading for reading in readings if isinstance(reading, StanceJudgment)]
+    return Judgments(
+        judge=judge.name,
+        prompts_digest=judge.prompts_digest,
+        stances=stances,
+        pairs=at_once(score, _pair_questions(parties, stances), judge.workers),
+        interventions=[reading for reading in readings if isinstance(reading, InterventionJudgment)],
+    )
+
+
+def _pair_questions(parties: list[str], readings: list[StanceJudgment]) -> Iterator[PairQuestion]:
+    """Every pair at the opening, then the speaker's pairs on the topics that each turn mentions."""
+    # A party with no brief opens with the first stance that it takes.
+    current: dict[str, Stances] = {party: {} for party in parties}
+    for reading in reversed(readings):
+        current[reading.party] |= reading.stances
+    pairs = list(itertools.combinations(sorted(parties), 2))
+
+    def questions(number: int, pairs: list[Pair], topics: Stances | None) -> Iterator[PairQuestion]:
+        for first, second in pairs:
+            both = {
+                topic: (current[first][topic], current[second][topic])
+                for topic in (current[first] if topics is None else topics)
+                if topic in current[first] and topic in current[second]
+            }
+            if both:
+                yield number, (first, second), both
+
+    yield from questions(0, pairs, None)
+    for reading in readings:
+        if reading.turn:
+            current[reading.party] |= reading.stances
+            yield from questions(reading.turn, [p for p in pairs if reading.party in p], reading.stances)

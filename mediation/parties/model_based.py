@@ -1,0 +1,64 @@
+"""A party played by a model."""
+
+from dataclasses import dataclass
+from random import Random
+
+from pydantic import BaseModel, Field
+
+from mediation.conversation import Talk, Thought, Utterance
+from mediation.llm import SEEDS, Client, Rating
+from mediation.prompts import brief_text, quoted, talk_values
+from mediation.scenarios.schema import Brief, Mode, Package
+
+
+class Thoughts(BaseModel):
+    thoughts: list[str] = Field(min_length=1)
+
+
+class Ratings(BaseModel):
+    ratings: list[Rating]
+
+
+class Vote(BaseModel):
+    accept: bool
+
+
+@dataclass(frozen=True)
+class ModelParty:
+    brief: Brief
+    mode: Mode
+    client: Client
+
+    def think(self, talk: Talk, count: int, rng: Random) -> list[Thought]:
+        values = self._values(talk) | {"count": count}
+        texts = self.client.ask("party_think", values, Thoughts, rng.randrange(SEEDS)).thoughts[:count]
+
+        def check(answer: Ratings) -> None:
+            if len(answer.ratings) != len(texts):
+                raise ValueError(f"Give exactly {len(texts)} ratings")
+
+        # Thoughts give briefs away, so each party's are rated in a call of their own.
+        values |= {"count": len(texts), "thoughts": "\n".join(f"- {quoted(text)}" for text in texts)}
+        ratings = self.client.ask("party_rate", values, Ratings, rng.randrange(SEEDS), check).ratings
+        return [
+            Thought(thinker=self.brief.id, text=text, rating=rating)
+            for text, rating in zip(texts, ratings, strict=True)
+        ]
+
+    def speak(self, talk: Talk, thought: Thought, rng: Random) -> Utterance:
+        values = self._values(talk) | {"thought": quoted(thought.text)}
+        return self.client.ask(
+            "party_speak", values, Utterance, rng.randrange(SEEDS), lambda said: said.check(talk.agenda)
+        )
+
+    def vote(self, talk: Talk, package: Package, rng: Random) -> bool:
+        ballot = {"package": quoted(package), "points": f"{self.brief.points_for(package):g}"}
+        return self.client.ask("party_vote", self._values(talk) | ballot, Vote, rng.randrange(SEEDS)).accept
+
+    def _values(self, talk: Talk) -> dict[str, object]:
+        return talk_values(talk) | {
+            "id": self.brief.id,
+            "name": self.brief.name,
+            "brief": brief_text(self.brief),
+            "persona": "" if self.mode == "neutral" else self.client.prompts[f"mode_{self.mode}"],
+        }
