@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from string import Template
 from typing import Annotated, TypeVar
 
-from parley.documents import explain, read_json
 from pydantic import BaseModel, Field, ValidationError
 
 from mediation.prompts import bundled_prompts
+from parley.documents import explain, read_json
 from parley.llm.core import Completion, Endpoint, Failure, LLMError, Message, Request, completion_for
 
 RULE_BASED = "rule-based"

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from parley.documents import read_json, read_yaml
-
 from mediation.errors import InputError
+from parley.documents import read_json, read_yaml
 
 MAX_FILE_BYTES = 100_000_000
 

@@ -40,7 +40,7 @@ class Trajectory(BaseModel):
         for name, series in [*self.consensus.items(), *([("overall", self.overall)] if self.overall else [])]:
             if len(series) != self.n_turns + 1:
                 raise ValueError(
-                    f'"{name}" has {len(series)} values. Give {self.n_turns + 1}: the opening, then one a turn'
+                    f'"{name}" has {len(series)} values. Give {self.n_turns + 1}: the opening and each turn'
                 )
         for numbers in self.mediator_turns, *self.mentions.values():
             if outside := [number for number in numbers if not 1 <= number <= self.n_turns]:

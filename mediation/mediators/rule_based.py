@@ -19,12 +19,14 @@ EMPTY_PHRASES = (
 Plan = tuple[float, str, Utterance]
 
 
-def _spoke_lately(talk: Talk) -> bool:
-    return talk.silence_of(MEDIATOR) <= len(talk.agenda.parties)
+def _may_speak(talk: Talk) -> bool:
+    """Its turns are taken from the parties, so it leaves them two rounds at a time, and the last round."""
+    a_round = len(talk.agenda.parties)
+    return talk.silence_of(MEDIATOR) >= 2 * a_round and talk.turns_left > a_round and not trouble.is_voting(talk)
 
 
 def _is_stuck(talk: Talk) -> bool:
-    return not _spoke_lately(talk) and (trouble.fresh_refusal(talk) or trouble.is_stalled(talk))
+    return _may_speak(talk) and (trouble.fresh_refusal(talk) or trouble.is_stalled(talk))
 
 
 def _suggestion(talk: Talk, topic: str) -> Utterance:
@@ -57,13 +59,13 @@ class RuleBasedSocial(Mediator):
     """The social mediator's four stages, with rules in place of a model."""
 
     def decide(self, talk: Talk, rng: Random) -> Decision:
-        if _spoke_lately(talk) or trouble.is_voting(talk):
+        if not _may_speak(talk):
             return Decision()
         need, diagnosis = max(self._diagnoses(talk))
         thoughts = [musing(diagnosis, round(need, 2))]
         if need <= NEED_THRESHOLD:
             return Decision(None, thoughts)
-        plans = [(merit + rng.uniform(-0.3, 0.3), *rest) for merit, *rest in self._plans(talk, rng)]
+        plans = [(merit + rng.uniform(-0.3, 0.3), idea, said) for merit, idea, said in self._plans(talk, rng)]
         plans = sorted(plans, key=lambda plan: -plan[0])[:CANDIDATES]
         thoughts += [musing(plan[1], round(plan[0], 2), voiced=plan is plans[0]) for plan in plans]
         return Decision(plans[0][2], thoughts)

@@ -19,7 +19,8 @@ DIFFICULTIES: dict[str, tuple[Mode, ...]] = {
 class Party(Protocol):
     """Any method may raise `CallFailed`."""
 
-    mode: Mode
+    @property
+    def mode(self) -> Mode: ...
 
     def think(self, talk: Talk, count: int, rng: Random) -> list[Thought]:
         """Up to `count` thoughts, each rated for the urge to speak."""

@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Annotated, Any, Literal
 
-from parley.documents import parse
 from pydantic import BaseModel, Field
 
 from mediation.errors import InputError
@@ -11,6 +10,7 @@ from mediation.runs.record import Run
 from mediation.runs.transcripts import transcript_run
 from mediation.scenarios.outcome import outcome_of
 from mediation.scenarios.schema import Package, Scenario
+from parley.documents import parse
 
 ITEMS = ("Food", "Water", "Firewood")
 PACKAGES = 3

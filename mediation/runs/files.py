@@ -5,14 +5,13 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from parley.documents import parse
-
 from mediation.errors import InputError
 from mediation.reading import read_document, read_file
 from mediation.runs.casino import read_casino
 from mediation.runs.record import FORMAT, VERSION, Run
 from mediation.runs.table import read_table
 from mediation.scenarios.schema import Scenario
+from parley.documents import parse
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 

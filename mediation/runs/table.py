@@ -6,13 +6,12 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from parley.documents import parse
-from parley.text import storable
-
 from mediation.errors import InputError
 from mediation.runs.record import Run
 from mediation.runs.transcripts import id_for, transcript_run
 from mediation.scenarios.schema import MAX_PARTIES, MEDIATOR, Agenda, Scenario
+from parley.documents import parse
+from parley.text import storable
 
 SEPARATORS = ",;\t|"
 COLUMNS = ("speaker", "text")
@@ -99,7 +98,7 @@ def _agenda(speakers: dict[str, str], topics: Sequence[str], name: str) -> Agend
     parties = [{"id": key, "name": speakers[key]} for key in sorted(speakers) if key != MEDIATOR]
     if not 2 <= len(parties) <= MAX_PARTIES:
         raise InputError(
-            f"{name}: the parties who speak number {len(parties)}. A conversation has from 2 to {MAX_PARTIES}."
+            f"{name}: the parties who speak number {len(parties)}. There must be 2 to {MAX_PARTIES}."
         )
     title = PurePath(name).stem[:200]
     document = {

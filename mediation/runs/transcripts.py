@@ -4,12 +4,11 @@ import re
 import unicodedata
 from typing import Any
 
-from parley.documents import parse
-
 from mediation.conversation import MAX_TURNS
 from mediation.errors import InputError
 from mediation.runs.record import Run
 from mediation.scenarios.schema import Agenda, Scenario
+from parley.documents import parse
 
 
 def id_for(name: str) -> str:

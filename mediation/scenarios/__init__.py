@@ -3,11 +3,10 @@
 import functools
 from pathlib import Path
 
-from parley.documents import parse
-
 from mediation.errors import InputError
 from mediation.reading import read_document, read_file
 from mediation.scenarios.schema import Agenda, Scenario
+from parley.documents import parse
 
 __all__ = ["Agenda", "Scenario", "bundled_scenarios", "load_scenario"]
 

@@ -72,7 +72,7 @@ def test_a_transcript_is_judged_once_and_never_overwritten(parley, fake, provide
     parley("evaluate", "runs/talk.json", "--judge-model", *fake)
     assert len(provider.requests) == calls > 0
     for arguments in ("--output", "talk.csv"), ("--topic", "Pets"):
-        with pytest.raises(CommandError, match="give another --output"):
+        with pytest.raises(CommandError, match="Give another --output"):
             parley("import", "talk.csv", *arguments)
 
 

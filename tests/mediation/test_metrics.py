@@ -4,10 +4,10 @@ from random import Random
 from statistics import fmean
 
 import pytest
-from parley.documents import DocumentError, parse
 
 from mediation.evaluation.metrics import compute_metrics
 from mediation.evaluation.trajectory import Trajectory
+from parley.documents import DocumentError, parse
 
 
 def metrics_of(series, definitions="default", **rest):

@@ -42,8 +42,10 @@ def campers(*ending):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         "Session 4\n\n" + CLEAN + ",\n\n",
-        " Text ;SPEAKER;time\nTop floor, please.;design;1\n;;\nNot in May.;SALES ;2\nCould you trade?;mediator;3",
-        "speaker\ttext\nDesign\tTop floor, please.\nSales\tNot in May.\nspeaker\ttext\nMediator\tCould you trade?",
+        " Text ;SPEAKER;time\nTop floor, please.;design;1\n;;\n"
+        "Not in May.;SALES ;2\nCould you trade?;mediator;3",
+        "speaker\ttext\nDesign\tTop floor, please.\nSales\tNot in May.\n"
+        "speaker\ttext\nMediator\tCould you trade?",
     ],
 )
 def test_a_csv_reads_the_same_however_it_was_saved(content):

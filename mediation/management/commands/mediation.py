@@ -10,7 +10,6 @@ from typing import Annotated
 
 from django.core.management import CommandError
 from django_typer.management import Typer
-from parley.documents import DocumentError, parse
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from typer import Argument, Option
@@ -29,6 +28,7 @@ from mediation.runs.summary import summary
 from mediation.scenarios import bundled_scenarios, load_scenario
 from mediation.simulation.config import SimulationConfig
 from mediation.simulation.loop import Simulation
+from parley.documents import DocumentError, parse
 from parley.llm.core import Endpoint, LLMError, Reply, Request
 
 app: Typer = Typer(help="Simulate mediated multi-party talks, and measure the mediator.")
@@ -183,9 +183,7 @@ def _imported(file: Path, output: Path | None, topics: list[str] | None, scenari
         if kept and (kept.scenario, kept.conversation) == (found.scenario, found.conversation):
             found.judgments = kept.judgments
         elif kept or path.samefile(file):
-            raise InputError(
-                f"{path} holds another conversation, or the transcript itself. Remove it, or give another --output."
-            )
+            raise InputError(f"Writing {path} would lose what it holds. Give another --output.")
     return places
 
 
