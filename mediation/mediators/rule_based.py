@@ -22,7 +22,9 @@ Plan = tuple[float, str, Utterance]
 def _may_speak(talk: Talk) -> bool:
     """Its turns are taken from the parties, so it leaves them two rounds at a time, and the last round."""
     a_round = len(talk.agenda.parties)
-    return talk.silence_of(MEDIATOR) >= 2 * a_round and talk.turns_left > a_round and not trouble.is_voting(talk)
+    return (
+        talk.silence_of(MEDIATOR) >= 2 * a_round and talk.turns_left > a_round and not trouble.is_voting(talk)
+    )
 
 
 def _is_stuck(talk: Talk) -> bool:
