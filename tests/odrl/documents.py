@@ -1,6 +1,7 @@
 """Short ways to write policies in tests, and seeded scenarios."""
 
 from datetime import date, timedelta
+from functools import partial
 from random import Random
 
 from odrl import Bambon, NegotiationInfeasible
@@ -62,15 +63,18 @@ RULES = [
 ]
 
 
-def scenario(seed, feasible=True, issues=4):
-    """Both openings and both hard policies. An infeasible one has a single issue whose limits cross."""
+def scenario(seed, feasible=True, issues=4, on_grid=False):
+    """Both openings and both hard policies. An infeasible one has a single issue whose limits cross.
+
+    Unless `on_grid`, the one label that both sides allow may be in neither opening.
+    """
     rng = Random(seed)
     slots = rng.sample(
         [(key, operand) for key in RULES for operand in (*ORDERED, "purpose", "spatial")], issues
     )
     documents = [{"permission": {"read": []}} for _ in range(4)]
     for number, ((kind, action), operand) in enumerate(slots):
-        make = _ordered if operand in ORDERED else _labels
+        make = _ordered if operand in ORDERED else partial(_labels, on_grid=on_grid)
         for document, constraint in zip(
             documents, make(rng, kind, operand, feasible or number > 0), strict=True
         ):
@@ -91,11 +95,13 @@ def _ordered(rng, kind, operand, feasible):
     return [term(operand, op, ORDERED[operand](place)) for op, place in zip(operators, places, strict=True)]
 
 
-def _labels(rng, kind, operand, feasible):
+def _labels(rng, kind, operand, feasible, on_grid):
     ours, theirs = (["p1", "p2"][: rng.randint(1, 2)], ["c1", "c2"][: rng.randint(1, 2)])
     if kind == "prohibition":
         sets = [[*ours, "both"], theirs, ["both"], [*theirs, "both"] if feasible else theirs]
         return [term(operand, "isAnyOf", members) for members in sets]
     hard = [[*ours, "both"], [*theirs, "both"] if feasible else theirs]
     openings = rng.choice([[("eq", ours[0]), ("eq", theirs[0])], [("isAnyOf", ours), ("isAnyOf", theirs)]])
+    if on_grid:
+        openings[1] = ("isAnyOf", hard[1])
     return [term(operand, *opening) for opening in openings] + [term(operand, "isAnyOf", h) for h in hard]
