@@ -19,7 +19,7 @@ class BetaBelief:
 
     def update(self, opening: Value, offered: Value, lr: float) -> None:
         origin = measure(opening)
-        if gap(measure(offered), origin) > gap(measure(self.farthest), origin):
+        if not lr or gap(measure(offered), origin) > gap(measure(self.farthest), origin):
             self.farthest = offered
         distance = self.distance(opening, offered)
         self.alpha += lr * distance
@@ -59,9 +59,18 @@ class LabelBelief:
     def inclusion_probability(self, name: str) -> float:
         return (1 + self.counts.get(name, 0.0)) / (2 + self.offers)
 
-    def sample(self, name: str, rng: Random) -> float:
-        """One coordinate of a Dirichlet draw, before it is normalised."""
-        return rng.gammavariate(1 + self.counts.get(name, 0.0), 1)
+    def expected_overlap(self, names: Collection[str]) -> float:
+        """About the Jaccard similarity of these labels with the set that the rival wants."""
+        inside = sum(sorted(map(self.inclusion_probability, names)))
+        outside = sum(self.inclusion_probability(name) for name in self.counts if name not in names)
+        return inside / (len(names) + outside)
+
+    def times_probed(self, name: str) -> int:
+        return 0 if name in self.counts else self.probes.get(name, 0)
+
+    def note_probes(self, names: Collection[str]) -> None:
+        for name in names:
+            self.probes[name] = self.probes.get(name, 0) + 1
 
 
 Belief = BetaBelief | LabelBelief

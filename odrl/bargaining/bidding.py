@@ -3,7 +3,7 @@
 from random import Random
 
 from odrl.bargaining.beliefs import Belief, BetaBelief, LabelBelief
-from odrl.bargaining.concession import Positions, label_term, ordered_term, rivals_best
+from odrl.bargaining.concession import Positions, label_term, ordered_term, rivals_best, rivals_best_labels
 from odrl.bargaining.issues import (
     Issue,
     Terms,
@@ -17,9 +17,9 @@ from odrl.bargaining.issues import (
 from odrl.bargaining.parameters import Parameters
 from odrl.bargaining.repair import Guard
 from odrl.bargaining.stance import Stance
-from odrl.bargaining.steps import jaccard, measure, with_labels
-from odrl.policies.model import Constraint, Policy, Value
-from odrl.policies.values import label, labels, position, quantity
+from odrl.bargaining.steps import jaccard, measure
+from odrl.policies.model import Constraint, Policy
+from odrl.policies.values import labels, position, quantity
 
 
 class Bidder:
@@ -57,7 +57,7 @@ class Bidder:
         for issue, at in contested.items():
             belief = self._belief(issue, at.opening, at.lawful)
             if isinstance(belief, LabelBelief):
-                terms[issue] = label_term(at, belief, concession, self.parameters, rng)
+                terms[issue] = label_term(at, belief, concession, self.parameters)
             elif not self._is_better(issue, at.lawful, at.opening):
                 terms[issue] = ordered_term(at, belief, concession, rng)
         return self.guard.repair(with_terms(frame, terms))
@@ -72,13 +72,8 @@ class Bidder:
             belief = self._belief(issue, at.opening, at.lawful)
             if isinstance(belief, BetaBelief):
                 terms[issue] = rivals_best(at, belief)
-            elif belief.offers:
-                known = {label(value): value for value in at.opening.values + at.offered.values}
-                ranked = sorted(belief.counts, key=lambda name: -belief.counts[name])
-                room = 1 if at.lawful.operator in ("eq", "neq") else self.parameters.max_set_k
-                wanted = [name for name in ranked if belief.inclusion_probability(name) > 0.5][:room]
-                values = (known.get(name) or Value(name) for name in wanted or ranked[:1])
-                terms[issue] = with_labels(at.lawful, values)
+            else:
+                terms[issue] = rivals_best_labels(at, belief, self.parameters.max_set_k)
         return self.guard.repair(with_terms(frame, terms))
 
     def settled_only(self, offer: Policy) -> Policy | None:

@@ -27,6 +27,7 @@ class Bounds:
         self.operand = operand
         self._tests: list[Callable[[Group], bool]] = []
         self._hard_groups: list[Group] = []
+        self._allowed: dict[Group, bool] = {}
         self._nearest: dict[Group, Group | None] = {}
         self.hard_terms: list[Constraint] = []
         for limit in limits:
@@ -59,7 +60,11 @@ class Bounds:
             self._tests.append(lambda group: len(group) < 2 or surely_meets(all_of(group), region))
 
     def allow(self, group: Group) -> bool:
-        return all(test(group) for test in self._tests)
+        if group not in self._allowed:
+            if len(self._allowed) > _MOST_REMEMBERED:
+                self._allowed.clear()
+            self._allowed[group] = all(test(group) for test in self._tests)
+        return self._allowed[group]
 
     def nearest(self, group: Group) -> Group | None:
         """The allowed terms that differ least from these, or None if none were found."""

@@ -1,5 +1,6 @@
 """The term to propose on one issue, given how far we have conceded and what we believe of the rival."""
 
+from itertools import combinations
 from random import Random
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from odrl.bargaining.parameters import Parameters
 from odrl.bargaining.steps import between, gap, jaccard, measure, with_labels, with_value
 from odrl.policies.model import Constraint, Value
 from odrl.policies.values import label, labels
+
+# How many labels, offered by the rival and not, are combined into candidate sets.
+_MOST_SEEN, _MOST_UNSEEN = 6, 3
 
 
 class Positions(NamedTuple):
@@ -45,22 +49,18 @@ def rivals_best(at: Positions, belief: BetaBelief) -> Constraint:
     return moved[0] if moved and fits else at.lawful
 
 
-def label_term(
-    at: Positions, belief: LabelBelief, concession: float, parameters: Parameters, rng: Random
-) -> Constraint:
+def label_term(at: Positions, belief: LabelBelief, concession: float, parameters: Parameters) -> Constraint:
     """Scores each label by blending our own wish with the belief that the rival wants it."""
     own, offered = labels(at.opening), labels(at.offered)
-    if own == offered:
+    if own == offered or concession >= 1:
         return at.lawful
     known = {label(value): value for term in (at.opening, at.offered, at.lawful) for value in term.values}
-    single = at.opening.operator in ("eq", "neq") and at.lawful.operator in ("eq", "neq")
+    single = _takes_one_label(at)
     scores = {}
     for name in known:
         wanted = belief.choice_probability(name, len(known)) if single else belief.inclusion_probability(name)
         scores[name] = (1 - concession) * (name in own) + concession * wanted
-    if concession >= 1:
-        chosen = [label(value) for value in at.lawful.values]
-    elif single:
+    if single:
         likeliest = max(known, key=lambda name: (name not in own, scores[name]))
         switches = scores[likeliest] >= parameters.tau_out or scores[min(own)] < parameters.tau_in
         chosen = [likeliest if switches else min(own)]
@@ -68,28 +68,44 @@ def label_term(
         chosen = [n for n in known if scores[n] >= (parameters.tau_in if n in own else parameters.tau_out)]
         chosen = chosen or [max(known, key=scores.__getitem__)]
         if jaccard(frozenset(chosen), offered) >= parameters.jaccard_snap_threshold:
-            chosen = [label(value) for value in at.lawful.values]
-    room = 1 if single else parameters.max_set_k
-    values = [known[name] for name in sorted(chosen, key=lambda name: -scores[name])[:room]]
-    template = at.opening if at.lawful.operator in ("eq", "neq") else at.lawful
-    if labels(at.lawful) != offered and concession >= parameters.tau_out:
-        return _with_probe(at, template, values[: room - 1], belief, rng) or with_labels(template, values)
-    term = with_labels(template, (value for value in known.values() if value in values))
-    return at.lawful if labels(term) == labels(at.lawful) else term
+            chosen = list(map(label, at.offered.values))
+    kept = sorted(chosen, key=lambda name: -scores[name])[: 1 if single else parameters.max_set_k]
+    term = with_labels(_template(at), (value for name, value in known.items() if name in kept))
+    if labels(term) == labels(at.lawful):
+        return at.lawful
+    # Repairing it could give up a label of ours, and win the rival none of its own.
+    return term if at.bounds.allow((term,)) else at.opening
 
 
-def _with_probe(
-    at: Positions, template: Constraint, kept: list[Value], belief: LabelBelief, rng: Random
-) -> Constraint | None:
-    """Adds the lawful label that we have tried least, since the rival's own are barred to us."""
-    known = {label(value): value for value in (*at.opening.values, *at.bounds.labels_like(template))}
-    lawful = at.bounds.nearest((with_labels(template, kept),)) if kept else None
-    kept = [value for value in kept if not lawful or label(value) in labels(lawful[0])]
-    untried = [name for name in known if name not in map(label, kept)]
-    own = labels(at.opening)
-    for name in sorted(untried, key=lambda n: (belief.probes.get(n, 0) + (n in own), -belief.sample(n, rng))):
-        term = with_labels(template, [*kept, known[name]])
+def rivals_best_labels(at: Positions, belief: LabelBelief, max_set_k: int) -> Constraint:
+    """The lawful labels most like those that the rival wants.
+
+    Labels that it has never offered take turns, since one of them may be the only one that both can sign.
+    """
+    if not belief.offers:
+        return at.lawful
+    template = _template(at)
+    sources = (*at.opening.values, *at.offered.values, *at.bounds.labels_like(template))
+    known = {name: Value(name) for name in belief.counts} | {label(value): value for value in sources}
+    ranked = sorted(known, key=lambda name: (-belief.counts.get(name, 0), belief.probes.get(name, 0)))
+    seen = [name for name in ranked if name in belief.counts]
+    usable = seen[:_MOST_SEEN] + ranked[len(seen) :][:_MOST_UNSEEN]
+    sizes = range(1, 2 if _takes_one_label(at) else max_set_k + 1)
+    candidates = [names for size in sizes for names in combinations(usable, size)]
+    candidates.append(tuple(map(label, at.lawful.values)))
+    known |= {label(value): value for value in at.lawful.values}
+    candidates.sort(key=lambda names: (-belief.expected_overlap(names), sum(map(belief.times_probed, names))))
+    for names in candidates:
+        term = with_labels(template, (value for name, value in known.items() if name in names))
         if at.bounds.allow((term,)):
-            belief.probes[name] = belief.probes.get(name, 0) + 1
-            return term
-    return None
+            belief.note_probes(names)
+            return at.lawful if labels(term) == labels(at.lawful) else term
+    return at.lawful
+
+
+def _takes_one_label(at: Positions) -> bool:
+    return at.opening.operator in ("eq", "neq") and at.lawful.operator in ("eq", "neq")
+
+
+def _template(at: Positions) -> Constraint:
+    return at.opening if at.lawful.operator in ("eq", "neq") else at.lawful

@@ -33,5 +33,5 @@ class Parameters:
                 least = 0 if field.name == "no_agreement_until" else 1
                 if not isinstance(value, int) or value < least:
                     raise ValueError(f"{field.name} is {value!r}. Give a whole number, {least} or more.")
-            elif not (isinstance(value, int | float) and 0 <= value <= (100 if field.name == "lr" else 1)):
+            elif not (isinstance(value, int | float) and 0 <= value <= 1):
                 raise ValueError(f"{field.name} is {value!r}. Give a number from 0 to 1.")

@@ -82,8 +82,7 @@ class _Check:
             else:
                 yield Violation("missing", needs)
         for action, limits in by_action(self.hard.prohibitions).items():
-            if bans := tuple(ban for ban in self.agreed.prohibitions if overlap(action_of(ban), action)):
-                yield from self._blame("bans_more", bans_no_more, self._region(bans), limits, bans)
+            yield from self._bans_are_bearable(action, limits)
         yield from self._duties_are_bearable()
 
     def _region(self, rules: Rules) -> Region:
@@ -183,6 +182,17 @@ class _Check:
         for consequence in required.duties:
             faults += self._imposes(consequence, _duties(duty, consequence.kind))
         return faults
+
+    def _bans_are_bearable(self, action: str, limits: Rules) -> list[Violation]:
+        bans = tuple(ban for ban in self.agreed.prohibitions if overlap(action_of(ban), action))
+        # A ban on a broader action takes in other actions too, which no hard prohibition says can be borne.
+        if broader := tuple(
+            ban
+            for ban in bans
+            if not _covering(self.hard.prohibitions, action_of(ban)) and self._region((ban,))
+        ):
+            return [Violation("bans_more", limits, broader)]
+        return self._blame("bans_more", bans_no_more, self._region(bans), limits, bans)
 
     def _duties_are_bearable(self) -> Iterator[Violation]:
         limits = _every_duty(self.hard)

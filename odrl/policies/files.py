@@ -99,12 +99,19 @@ def _read_bytes(path: Path) -> bytes:
 def _decode(content: bytes) -> Any:
     if len(content) > MAX_BYTES:
         raise PolicyError(f"the file is larger than {MAX_BYTES // 1_000_000} MB. Give the policy alone.")
+    if not content.strip():
+        raise PolicyError("the file is empty.")
     try:
-        document = json.loads(content, object_pairs_hook=_without_repeats, parse_float=_without_rounding)
+        document = json.loads(
+            content, object_pairs_hook=_without_repeats, parse_float=_without_rounding, parse_constant=_refuse
+        )
     except UnicodeDecodeError:
         raise PolicyError("the file is not UTF-8 text. Save it as UTF-8.") from None
     except json.JSONDecodeError as error:
-        raise PolicyError(f"not JSON at line {error.lineno}, column {error.colno}: {error.msg}.") from None
+        raise PolicyError(
+            f"not JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
+            "JSON has no comments, no comma before a closing bracket, and no text around it."
+        ) from None
     except RecursionError:
         raise PolicyError(f"the document is nested more than {MAX_DEPTH} levels deep.") from None
     except PolicyError:
@@ -122,6 +129,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise PolicyError(f'"{key}" appears twice in one object, so one would be lost. Join them in a list.')
     return node
+
+
+def _refuse(constant: str) -> None:
+    raise PolicyError(f"{constant} is not a number. Write a number, or leave the constraint out.")
 
 
 def _without_rounding(text: str) -> float | str:

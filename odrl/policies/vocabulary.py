@@ -94,7 +94,7 @@ _BY_FOLDED_NAME = {action.casefold(): _SUCCESSORS.get(action, action) for action
 
 def same_action(name: str) -> str:
     """The one name for all spellings of an action. Connectors write `USE` for `use`."""
-    return _BY_FOLDED_NAME.get(name.casefold(), name)
+    return _BY_FOLDED_NAME.get(name.strip().casefold(), name)
 
 
 @lru_cache(maxsize=4096)

@@ -19,7 +19,9 @@ def tampered(offer, rng):
     offer.setdefault("permission", [])
     rules = [each for kind in KINDS for each in offer.get(kind, [])]
     victim = rng.choice(rules) if rules else {}
-    terms = victim.get("constraint") or [term("count", "eq", 1)]
+    terms = victim.get("constraint")
+    if not terms or not all("leftOperand" in each for each in terms):
+        terms = [term("count", "eq", 1)]
     chosen = rng.choice(terms)
     payment = rule("compensate", term("payAmount", "gteq", 10**7, unit=EURO))
     rng.choice(
@@ -27,12 +29,16 @@ def tampered(offer, rng):
             lambda: chosen.update(operator=rng.choice(OPERATORS)),
             lambda: chosen.update(operator=rng.choice(OPERATORS)),
             lambda: chosen.update(unit="http://dbpedia.org/resource/Japanese_yen"),
-            lambda: chosen.update(rightOperand=rng.choice([-1, 1e30, "P9Y", "9999-12-31", "any", [], [1, "a"]])),
+            lambda: chosen.update(
+                rightOperand=rng.choice([-1, 1e30, "P9Y", "9999-12-31", "any", [], [1, "a"]])
+            ),
             lambda: chosen.update(leftOperand="http://example.com/count"),
             lambda: terms.remove(chosen),
             lambda: terms.append(term("event", "eq", "never")),
             lambda: terms.append(chosen | {"operator": rng.choice(OPERATORS)}),
-            lambda: victim.update(constraint=[{rng.choice(["or", "xone"]): [*terms, term("media", "eq", "x")]}]),
+            lambda: victim.update(
+                constraint=[{rng.choice(["or", "xone"]): [*terms, term("media", "eq", "x")]}]
+            ),
             lambda: victim.update(target="urn:example:another-asset"),
             lambda: victim.update(action=rng.choice(["use", "print", "transfer"])),
             lambda: victim.update(duty=[payment]),

@@ -1,0 +1,166 @@
+import json
+import re
+
+import pytest
+
+from odrl import Bambon, NegotiationInfeasible, count_hard_violations, find_lawful_deal, read_policy
+from odrl.bargaining.signals import context_and_severity
+from odrl.scenarios import bundled_scenarios, load_scenario
+from tests.odrl.documents import EURO, agents, play, policy, rule, scenario, term, use, value_of
+
+PAYMENT = rule("compensate", term("payAmount", "eq", 900, unit=EURO))
+
+
+def up_to(count, *more):
+    return use(term("odrl:count", "odrl:lteq", count), *more)
+
+
+def minimal_loop(provider, consumer, offer):
+    for _ in range(50):
+        for agent in (provider, consumer):
+            signals, offer = agent.observe(offer)
+            assert (signals is not None) == (offer["@type"] == "odrl:Agreement")
+            if signals is not None:
+                return signals, offer
+    return None, None
+
+
+@pytest.mark.parametrize("consumer_hard", [None, use(term("count", "gteq", 50)), up_to(400)])
+def test_the_minimal_loop_agrees_with_no_roles_given(consumer_hard):
+    provider_hard = up_to(100, term("purpose", "isAnyOf", ["research", "teaching"]))
+    consumer_init = up_to(300, term("odrl:purpose", "odrl:eq", "marketing"))
+    provider = Bambon(
+        name="Provider", init_offer=up_to(10, term("purpose", "eq", "research")), hard_policy=provider_hard
+    )
+    consumer = Bambon(name="Consumer", init_offer=consumer_init, hard_policy=consumer_hard)
+    signals, agreement = minimal_loop(provider, consumer, consumer_init)
+    assert list(signals) == [("permission", "use")]
+    for hard in (provider_hard, consumer_hard):
+        assert count_hard_violations(agreement, hard, role=None) == 0
+
+
+def test_self_play_closes_feasible_scenarios_lawfully():
+    closed = 0
+    for seed in range(100):
+        documents = scenario(seed)
+        moves, agreement = play(*agents(documents, seed=seed))
+        if agreement:
+            closed += 1
+            assert agreement == moves[-2] | {"@type": "odrl:Agreement"}
+            assert count_hard_violations(agreement, documents[2], "assigner") == 0
+            assert count_hard_violations(agreement, documents[3], "assignee") == 0
+    assert closed >= 95
+
+
+def test_self_play_closes_no_infeasible_scenario():
+    for seed in range(100):
+        documents = scenario(seed, feasible=False, issues=2)
+        assert play(*agents(documents, seed=seed))[1] is None
+        assert find_lawful_deal(*documents).exists is False
+
+
+def test_the_ten_bundled_scenarios_come_from_ten_sectors_and_close():
+    scenarios = [load_scenario(folder) for folder in bundled_scenarios().values()]
+    assert len({found.meta["sector"] for found in scenarios}) == 10
+    for found in scenarios:
+        assert found.meta["origin"] == "model-written"
+        assert found.feasibility().exists
+        assert count_hard_violations(found.consumer, found.hard_provider, "assigner") > 0
+        assert count_hard_violations(found.provider, found.hard_consumer, "assignee") > 0
+        assert play(*agents([found.provider, found.consumer, found.hard_provider, found.hard_consumer]))[1]
+
+
+def test_a_seed_fixes_the_moves():
+    first, again, other = (play(*agents(scenario(1), seed=seed))[0] for seed in (5, 5, 6))
+    assert first == again != other
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_agent_restored_from_json_at_each_move_plays_the_same(seed):
+    moves, _ = play(*agents(scenario(seed)))
+    sides = list(agents(scenario(seed)))
+    offer = sides[0].opening_offer()
+    for number, expected in enumerate(moves[1:], 1):
+        sides[number % 2] = Bambon.from_state(json.loads(json.dumps(sides[number % 2].to_state())))
+        _, offer = sides[number % 2].observe(offer)
+        assert offer == expected
+
+
+def test_a_state_from_a_later_release_is_refused():
+    with pytest.raises(ValueError, match="version 2"):
+        Bambon.from_state(Bambon("Us", use()).to_state() | {"version": 2})
+
+
+def test_proposals_are_values_that_a_person_would_write():
+    shapes = {
+        "count": r"\d+",
+        "dateTime": r"\d{4}-\d\d-\d\d",
+        "elapsedTime": r"P\d+D",
+        "payAmount": r"\d+(\.\d\d?)?",
+    }
+    terms = [
+        constraint
+        for seed in range(8)
+        for move in play(*agents(scenario(seed)))[0]
+        for each in read_policy(move).rules
+        for constraint in each.constraints
+        if constraint.operand in shapes
+    ]
+    assert {constraint.operand for constraint in terms} == set(shapes)
+    assert all(re.fullmatch(shapes[constraint.operand], constraint.values[0].text) for constraint in terms)
+
+
+@pytest.mark.parametrize(
+    ("role", "addition", "stays"),
+    [
+        ("assigner", {"obligation": [PAYMENT]}, True),
+        ("assignee", {"obligation": [PAYMENT]}, False),
+        (None, {"obligation": [PAYMENT]}, False),
+        ("assigner", {"permission": [rule("use"), rule("sell")]}, False),
+        ("assignee", {"permission": [rule("use"), rule("sell")]}, True),
+        (None, {"permission": [rule("use"), rule("sell")]}, False),
+    ],
+)
+def test_an_unrequested_rule_is_struck_unless_it_cannot_hurt(role, addition, stays):
+    _, answer = Bambon("Us", use(), role=role).observe(use() | addition, rounds_left=0)
+    assert len(read_policy(answer).rules) == 1 + stays
+
+
+def test_a_term_that_cannot_be_negotiated_must_match():
+    agent = Bambon("Us", use(term("spatial", "isPartOf", "EU")), role="assigner")
+    signals, answer = agent.observe(use(term("spatial", "isPartOf", "World")), rounds_left=0)
+    assert (signals, value_of(answer, "spatial")) == (None, "EU")
+
+
+def test_one_settled_action_closes_a_deal_with_the_prohibitions_intact():
+    def offer(read, derive):
+        rules = rule("read", term("count", "lteq", read)), rule("derive", term("count", "lteq", derive))
+        return policy(*rules, prohibition=[rule("sell")])
+
+    provider = Bambon("Provider", offer(10, 10), offer(100, 20), role="assigner")
+    answers = [provider.observe(offer(50, 500))[1] for _ in range(16)]
+    alone = [answer for answer in answers if len(answer["permission"]) == 1]
+    assert (alone[0]["permission"], alone[0]["prohibition"]) == (
+        offer(50, 0)["permission"][:1],
+        [rule("sell")],
+    )
+
+
+def test_when_only_the_missing_role_blocks_a_deal_the_error_says_so():
+    agent = Bambon("Consumer", up_to(300), use(term("count", "gteq", 50)))
+    with pytest.raises(NegotiationInfeasible, match='With role="assignee" it could be accepted'):
+        for _ in range(61):
+            agent.observe(up_to(80))
+
+
+def test_with_a_deadline_bambon_stays_to_the_end_and_takes_a_lawful_last_offer():
+    agent = Bambon("Provider", up_to(10), up_to(100), role="assigner", max_rounds=5)
+    for rounds_left in range(40, 0, -1):
+        assert agent.observe(up_to(500), rounds_left)[0] is None
+    assert agent.observe(up_to(100), 0)[1] == up_to(100) | {"@type": "odrl:Agreement"}
+
+
+def test_context_is_the_mean_similarity_and_severity_leans_on_the_worst_issue():
+    assert context_and_severity([0.0, 1.0, 0.5]) == pytest.approx((0.5, 0.7 + 0.3 * 0.95))
+    signals, _ = Bambon("Us", up_to(10), no_agreement_until=0).observe(up_to(10))
+    assert signals == {("permission", "use"): (1.0, 0.0)}
