@@ -16,6 +16,7 @@ WITHOUT_PREPARATION = {
     "makemessages",
     "makemigrations",
     "migrate",
+    "odrl",
     "showmigrations",
     "sqlmigrate",
     "version",
