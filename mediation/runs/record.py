@@ -19,8 +19,11 @@ VERSION = 1
 
 
 class Fork(BaseModel):
+    """`original_seed` made the parties what they are, so they stay the same whatever seed plays them on."""
+
     turn: int
     keeps_intervention: bool
+    original_seed: int
 
 
 class Configuration(BaseModel):

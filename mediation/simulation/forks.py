@@ -12,14 +12,16 @@ def branch(run: Run, turn: int, *, keeps_intervention: bool, seed: int) -> Run:
     if turn not in interventions:
         choices = f"Use one of {', '.join(map(str, interventions))}" if interventions else "It never spoke"
         raise InputError(f"The mediator did not speak at turn {turn}. {choices}.")
+    config = run.configuration
+    original_seed = config.fork.original_seed if config.fork else config.seed or 0
     removed = 0 if keeps_intervention else 1
     changes = {
         "seed": seed,
-        "max_turns": run.configuration.max_turns - removed,
-        "fork": Fork(turn=turn, keeps_intervention=keeps_intervention),
+        "max_turns": config.max_turns - removed,
+        "fork": Fork(turn=turn, keeps_intervention=keeps_intervention, original_seed=original_seed),
     }
     return Run(
-        configuration=run.configuration.model_copy(update=changes),
+        configuration=config.model_copy(update=changes),
         scenario=run.scenario,
         conversation=run.conversation[: turn - removed],
         failures=[failure for failure in run.failures if failure.turn < turn],

@@ -27,9 +27,15 @@ class Simulation:
     def __init__(self, config: SimulationConfig, run: Run | None = None) -> None:
         self.config = config
         self.agenda = config.scenario.public()
+        fork = run.configuration.fork if run else None
+        casting_seed = fork.original_seed if fork else config.seed
         self.parties = {
             brief.id: build_party(
-                self.agenda, brief, config.difficulty, config.human_client, self._rng(brief.id, "temperament")
+                self.agenda,
+                brief,
+                config.difficulty,
+                config.human_client,
+                self._seeded(casting_seed, brief.id, "temperament"),
             )
             for brief in config.scenario.parties
         }
@@ -120,7 +126,10 @@ class Simulation:
             return None
 
     def _rng(self, *purpose: object) -> Random:
-        return Random(repr((self.config.seed, self.agenda.slug, self.config.difficulty, *purpose)))
+        return self._seeded(self.config.seed, *purpose)
+
+    def _seeded(self, seed: int, *purpose: object) -> Random:
+        return Random(repr((seed, self.agenda.slug, self.config.difficulty, *purpose)))
 
     def _configuration(self) -> Configuration:
         config, kind = self.config, self.config.mediator_kind

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from scipy import stats
 
@@ -10,18 +12,21 @@ from mediation import (
     evaluate,
     fork,
     run_and_evaluate,
+    simulate,
 )
 from mediation.comparison.report import estimate
+from mediation.simulation.forks import branch
+from mediation.simulation.loop import Simulation
 from tests.mediation.fake_model import FakeModel
 
 GOOD_DEAL = {"listing": "shared", "access": "step", "discount": "d20", "refund": "full", "term": "long"}
 
 
 class Insider(Mediator):
-    """The planted effect: it has been told a package that suits everyone, and keeps it before them."""
+    """The planted effect: it has been told a package that suits everyone, and tables it for the last round."""
 
     def decide(self, talk, rng):
-        is_due = talk.progress > 0.5 and talk.silence_of("mediator") >= 3
+        is_due = talk.turns_left == len(talk.agenda.parties) + 1
         return Decision(Utterance(text="Try this.", package=GOOD_DEAL) if is_due else None)
 
 
@@ -34,7 +39,7 @@ def play(scenario, mediator, seed):
 
 def test_the_report_detects_a_planted_effect_and_not_a_placebo(scenario):
     report = compare(
-        play(scenario, kind, seed) for kind in ("none", "placebo", Insider) for seed in range(20)
+        play(scenario, kind, seed) for kind in ("none", "placebo", Insider) for seed in range(100, 130)
     )
     for measure in "agreement", "efficiency", "final_consensus":
         planted, placebo = report.differences[measure]["Insider"], report.differences[measure]["placebo"]
@@ -86,3 +91,12 @@ def test_a_fork_shares_the_past_and_differs_by_one_intervention(scenario):
     assert compare([with_it, without_it]).baseline == "without it"
     with pytest.raises(ValueError, match=f"did not speak at turn 1. Use one of {turn}"):
         fork(run, 1, config)
+
+
+def test_a_fork_played_from_another_seed_has_the_same_parties(scenario):
+    def parties(simulation):
+        return [(party.mode, party.patience) for party in simulation.parties.values()]
+
+    config = SimulationConfig(scenario=scenario, mediator_kind=Insider, difficulty="easy", max_turns=6)
+    start = branch(simulate(config), 3, keeps_intervention=True, seed=9)
+    assert parties(Simulation(replace(config, seed=9), start)) == parties(Simulation(config))
