@@ -31,8 +31,7 @@ def evaluate(run: Run, judge_client: Client | None = None, workers: int = DEFAUL
         raise InputError("The rule-based judge cannot read free text. Name a model as the judge.")
     judge: Judge = ModelJudge(judge_client, workers) if judge_client else RuleBasedJudge()
     same = (j for j in run.judgments if (j.judge, j.prompts_digest) == (judge.name, judge.prompts_digest))
-    judgments = track(run.talk, run.briefs, judge, next(same, None))
-    run.judgments = [*(other for other in run.judgments if other.judge != judge.name), judgments]
+    run.keep(track(run.talk, run.briefs, judge, next(same, None)))
     return run
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from mediation.runs.record import Run
+from mediation.runs.record import Configuration, Run
 
 WITH, WITHOUT = "with it", "without it"
 
@@ -48,6 +48,12 @@ class Observation(BaseModel):
         return self.scenario, self.difficulty, self.seed
 
 
+def arm_of(config: Configuration) -> str:
+    if config.fork:
+        return WITH if config.fork.keeps_intervention else WITHOUT
+    return config.mediator or config.source
+
+
 def observe(run: Run, judge: str | None = None) -> Observation:
     config, judgments, trajectory = run.configuration, run.judgments_by(judge), run.trajectory_by(judge)
     found = {
@@ -56,9 +62,8 @@ def observe(run: Run, judge: str | None = None) -> Observation:
         "final_consensus": trajectory.overall[-1] if trajectory.overall else None,
         "interventions": len(trajectory.mediator_turns),
     }
-    branch = config.fork and (WITH if config.fork.keeps_intervention else WITHOUT)
     return Observation(
-        arm=branch or config.mediator or config.source,
+        arm=arm_of(config),
         scenario=config.scenario,
         difficulty=config.difficulty,
         seed=config.seed,

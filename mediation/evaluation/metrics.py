@@ -38,6 +38,7 @@ class Metrics(BaseModel):
     rl: float | None
     me: float | None
     mi: float | None
+    rl_seconds: float | None
     cc_windows_overlap: bool | None
     cc_adaptive_window: float | None
     tle_by_topic: dict[str, float | None]
@@ -86,6 +87,7 @@ def compute_metrics(trajectory: Trajectory, definitions: str = Definitions.DEFAU
         rl=_or(rl, AUTHORS_UNDEFINED) if authors else rl,
         me=_or(me, AUTHORS_UNDEFINED) if authors else me,
         mi=mean_of_known(_or(rating, 0) if authors else rating for rating in ratings),
+        rl_seconds=mean_of_known(_seconds_to_answer(trajectory.seconds, drop) for drop in drops),
         cc_windows_overlap=None if cc is None else len(overall) < 2 * CC_WINDOW,
         cc_adaptive_window=_change(overall, min(CC_WINDOW, len(overall) // 2)),
         tle_by_topic=tle_by_topic,
@@ -139,6 +141,12 @@ def _authors_drops(trajectory: Trajectory) -> list[Drop]:
 def _answered(trajectory: Trajectory, turn: int, counted_from: int) -> Drop:
     answer = next((later for later in trajectory.mediator_turns if later > counted_from), None)
     return Drop(turn=turn, answered_at=answer, latency=None if answer is None else answer - counted_from)
+
+
+def _seconds_to_answer(seconds: dict[int, float], drop: Drop) -> float | None:
+    if drop.answered_at in seconds and drop.turn in seconds:
+        return seconds[drop.answered_at] - seconds[drop.turn]
+    return None
 
 
 def _effectiveness(trajectory: Trajectory, turn: int, authors: bool) -> float | None:

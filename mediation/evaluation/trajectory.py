@@ -34,6 +34,8 @@ class Trajectory(BaseModel):
     mediator_targets: dict[int, list[str]] = {}
     mentions: dict[str, TurnNumbers] = {}
     scores_per_intervention: list[list[Annotated[float | None, AfterValidator(_rating_or_none)]]] = []
+    # When each turn was made, in a live room.
+    seconds: dict[int, float] = {}
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -1,6 +1,7 @@
 """Reading runs and transcripts from files, and writing runs."""
 
 import json
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,8 +13,10 @@ from mediation.runs.record import FORMAT, VERSION, Run
 from mediation.runs.table import read_table
 from mediation.scenarios.schema import Scenario
 from parley.documents import parse
+from parley.text import storable
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+ESCAPED_NUL = re.compile(r"(?<!\\)(\\\\)*\\u0000")
 
 
 def load_runs(path: str | Path, topics: Sequence[str] = (), scenario: Scenario | None = None) -> list[Run]:
@@ -49,6 +52,8 @@ def run_in(content: bytes, name: str) -> Run | None:
             f"{name} has format version {document.get('version')}, and this Parley reads {VERSION}. "
             "Upgrade Parley."
         )
+    if storable(text := json.dumps(document, ensure_ascii=False)) != text or ESCAPED_NUL.search(text):
+        raise InputError(f"{name}: a text holds a NUL or half a character. Remove it.")
     return parse(Run, document, name)
 
 

@@ -32,9 +32,9 @@ class Configuration(BaseModel):
     source: Literal["simulation", "transcript", "room"] = "simulation"
     scenario: str
     max_turns: int
-    difficulty: str | None = None
+    difficulty: Literal["easy", "medium", "hard"] | None = None
     mediator: str | None = None
-    seed: int | None = None
+    seed: int | None = Field(default=None, ge=-(2**63), lt=2**63)
     num_thoughts: int | None = None
     modes: dict[str, Mode] = {}
     human_model: str | None = None
@@ -52,7 +52,10 @@ class Failure(BaseModel):
 
 
 class RecordedTurn(Turn):
+    """`seconds` since the opening are known only in a live room."""
+
     thoughts: list[Thought] = []
+    seconds: float | None = None
 
     def public(self) -> Turn:
         return Turn.model_construct(**{name: getattr(self, name) for name in Turn.model_fields})
@@ -104,6 +107,10 @@ class Run(BaseModel):
     def briefs(self) -> list[Brief]:
         return self.scenario.parties if isinstance(self.scenario, Scenario) else []
 
+    def keep(self, judgments: Judgments) -> None:
+        """Make this the latest reading, in place of any by the same judge."""
+        self.judgments = [*(other for other in self.judgments if other.judge != judgments.judge), judgments]
+
     def judgments_by(self, judge: str | None = None) -> Judgments:
         """Those of the named judge, or of the latest."""
         if not self.judgments:
@@ -114,7 +121,9 @@ class Run(BaseModel):
         return by_judge[judge] if judge else self.judgments[-1]
 
     def trajectory_by(self, judge: str | None = None) -> Trajectory:
-        return trajectory_of(self.talk, self.judgments_by(judge))
+        trajectory = trajectory_of(self.talk, self.judgments_by(judge))
+        trajectory.seconds = {t.number: t.seconds for t in self.conversation if t.seconds is not None}
+        return trajectory
 
     def metrics_by(self, judge: str | None = None, definitions: str = Definitions.DEFAULT) -> Metrics:
         return compute_metrics(self.trajectory_by(judge), definitions)

@@ -32,6 +32,8 @@ class SimulationConfig:
             raise InputError(f'"{self.difficulty}" is not a difficulty. Use {", ".join(DIFFICULTIES)}.')
         if not 1 <= self.turns <= MAX_TURNS:
             raise InputError(f"A run cannot have {self.turns} turns. Give from 1 to {MAX_TURNS}.")
+        if not -(2**63) <= self.seed < 2**63:
+            raise InputError(f"The seed {self.seed} is too long. Give one of at most 18 digits.")
         if not 1 <= self.num_thoughts <= MAX_THOUGHTS:
             raise InputError(f"A party cannot have {self.num_thoughts} thoughts. Give 1 to {MAX_THOUGHTS}.")
 

@@ -1,6 +1,7 @@
 import pytest
 
 from mediation import load_scenario
+from mediation.scenarios import Scenario
 
 
 @pytest.fixture
@@ -36,3 +37,27 @@ def office_move():
             },
         ],
     }
+
+
+@pytest.fixture
+def design(db, researcher, office_move):
+    """design(**fields) is a researcher's draft experiment on the office move."""
+    from mediation.models import Experiment, StoredScenario
+
+    stored = StoredScenario.objects.create(
+        owner=researcher, **StoredScenario.fields_from(Scenario(**office_move))
+    )
+
+    def make(**fields):
+        usual = {"difficulties": ["hard"], "mediators": ["none", "social"], "repeats": 2, "max_turns": 8}
+        experiment = Experiment.objects.create(name="Trial", owner=researcher, **usual | fields)
+        experiment.scenarios.add(stored)
+        return experiment
+
+    return make
+
+
+@pytest.fixture
+def signed_in(client, researcher):
+    client.force_login(researcher, "django.contrib.auth.backends.ModelBackend")
+    return client

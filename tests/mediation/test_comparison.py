@@ -23,7 +23,7 @@ GOOD_DEAL = {"listing": "shared", "access": "step", "discount": "d20", "refund":
 
 
 class Insider(Mediator):
-    """The planted effect: it has been told a package that suits everyone, and tables it for the last round."""
+    """The planted effect: it knows a package that suits everyone, and tables it for the last round."""
 
     def decide(self, talk, rng):
         is_due = talk.turns_left == len(talk.agenda.parties) + 1

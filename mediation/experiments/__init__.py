@@ -1,0 +1,1 @@
+"""Experiments: many runs on Celery, within a budget."""
