@@ -33,14 +33,14 @@ FIELDSETS: dict[str, Any] = {
         (None, {"fields": ["name", "scenarios", ("difficulties", "mediators"), ("repeats", "first_seed")]}),
         (
             "Models",
-            {"description": MODELS_NOTE, "fields": [("party_model", "mediator_model", "judge_model")]},
+            {"description": MODELS_NOTE, "fields": ["party_model", "mediator_model", "judge_model"]},
         ),
         BUDGET,
         ("Length", {"fields": [("max_turns", "num_thoughts")]}),
     ],
     Experiment.Kind.FORK: [
         (None, {"fields": ["name", ("repeats", "first_seed")]}),
-        ("Models", {"description": MODELS_NOTE, "fields": [("party_model", "judge_model")]}),
+        ("Models", {"description": MODELS_NOTE, "fields": ["party_model", "judge_model"]}),
         BUDGET,
     ],
     Experiment.Kind.JUDGING: [(None, {"fields": ["name", "judge_model"]}), BUDGET],
@@ -49,9 +49,10 @@ FIELDSETS: dict[str, Any] = {
 
 class RoleModelsAdmin(PagedAdmin):
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        field = super().formfield_for_foreignkey(db_field, request, **kwargs)
         if db_field.related_model is LanguageModel:
-            kwargs["empty_label"] = "Rule-based"
-        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+            field.empty_label = "Rule-based"
+        return field
 
 
 class CapsForm(forms.ModelForm[Experiment]):
