@@ -83,7 +83,9 @@ class GenerateOffer(SeatWork):
         assert generator is not None
         complete = LoggedCompletion(generator.model, seat.session.ownership, "offer generator", self.claim)
         try:
-            decision = decide_by_model(seat, complete, generator.prompt, generator.temperature, [MoveKind.OFFER])
+            decision = decide_by_model(
+                seat, complete, generator.prompt, generator.temperature, [MoveKind.OFFER]
+            )
         except PartnerFailed as failure:
             with self.claim.finishing():
                 self.give_up(str(failure))

@@ -23,7 +23,9 @@ def estimate_priorities(issues: Sequence[str], offers: Sequence[Mapping[str, Any
     """
     changes = [(before, after) for before, after in pairwise(offers) if before != after]
     held = {issue: 1 + sum(before[issue] == after[issue] for before, after in changes) for issue in issues}
-    priorities = [Priority(issue, held[issue] / sum(held.values()), _wishes(issue, offers)) for issue in issues]
+    priorities = [
+        Priority(issue, held[issue] / sum(held.values()), _wishes(issue, offers)) for issue in issues
+    ]
     return sorted(priorities, key=lambda priority: -priority.weight)
 
 

@@ -46,7 +46,11 @@ def move_state(seat: Seat, move: Move) -> dict[str, Any]:
 
 
 def draft_state(seat: Seat) -> dict[str, Any]:
-    return {"version": seat.draft_version, "message": seat.draft_message, **_offer_state(seat, seat.draft_offer)}
+    return {
+        "version": seat.draft_version,
+        "message": seat.draft_message,
+        **_offer_state(seat, seat.draft_offer),
+    }
 
 
 def layout_state(seat: Seat) -> dict[str, Any]:

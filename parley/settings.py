@@ -87,6 +87,7 @@ INSTALLED_APPS = [
     "support_agent",
     "mediation",
     "odrl",
+    "studies",
 ]
 
 MIDDLEWARE = [

@@ -7,7 +7,7 @@ from django.views.i18n import JavaScriptCatalog
 
 from parley.views import healthz
 
-APPS = ["negotiation", "support_agent", "mediation", "odrl"]
+APPS = ["negotiation", "support_agent", "mediation", "odrl", "studies"]
 
 urlpatterns = [
     path("", RedirectView.as_view(url="/play/")),

@@ -45,7 +45,13 @@ def change_draft(seat: Seat, actor: Actor, values: Outcome, message: str | None)
     seat.save()
     draft = draft_state(seat)
     log_activity(
-        seat, actor, "Editor", "draft_edited", changed=changed, utility=draft["utility"], message_length=len(text)
+        seat,
+        actor,
+        "Editor",
+        "draft_edited",
+        changed=changed,
+        utility=draft["utility"],
+        message_length=len(text),
     )
     news = News(seat.audience, "draft", {"set": {"draft": draft}, "by": str(actor)})
     emit(seat.session.stream_id, [news])

@@ -20,7 +20,10 @@ def create_scenario(spec: ScenarioSpec, owner_id: int | None, *, in_playground: 
     """Add a scenario, never replacing one. Raises `DocumentError` if its domain cannot read it."""
     domain_for(spec)
     return Scenario.objects.create(
-        **Scenario.fields_from(spec), slug=free_slug(spec.title), owner_id=owner_id, in_playground=in_playground
+        **Scenario.fields_from(spec),
+        slug=free_slug(spec.title),
+        owner_id=owner_id,
+        in_playground=in_playground,
     )
 
 

@@ -38,7 +38,7 @@ class Scenario(Owned):
     apply_discount = models.BooleanField(
         "apply the discount factors",
         default=False,
-        help_text="A result at relative time t, a deal or not, is then multiplied by the factor to the power t.",
+        help_text="A result at relative time t, a deal or not, is then multiplied by the factor^t.",
     )
     in_playground = models.BooleanField(
         "offer in the playground",

@@ -4,6 +4,7 @@ import functools
 import json
 from decimal import Decimal
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 TABLE = "litellm/model_prices_and_context_window_backup.json"
@@ -26,7 +27,8 @@ def list_price(provider: str, model: str) -> Price | None:
 
 @functools.cache
 def _table() -> dict[tuple[str, str], Price]:
-    entries = json.loads(distribution("litellm").locate_file(TABLE).read_bytes(), parse_float=Decimal)
+    table = Path(str(distribution("litellm").locate_file(TABLE)))
+    entries = json.loads(table.read_bytes(), parse_float=Decimal)
     return {
         (entry.get("litellm_provider"), name): Price(
             Decimal(entry["input_cost_per_token"]) * 1_000_000,
