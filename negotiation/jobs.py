@@ -91,7 +91,7 @@ class GenerateOffer(SeatWork):
                 self.give_up(str(failure))
             return
         with self.claim.finishing():
-            suggestion = {"offer": decision.offer, "message": decision.message}
+            suggestion = {"offers": [decision.offer], "message": decision.message}
             store_tool_data(seat, self.arguments["tool"], suggestion)
             log_activity(seat, Actor.SYSTEM, "Tools", "offer_generated", **suggestion)
 

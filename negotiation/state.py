@@ -4,9 +4,11 @@ from typing import Any
 
 from negotiation.decisions import Actor
 from negotiation.domains.base import Outcome
-from negotiation.models import Move, Seat
+from negotiation.models import Activity, Move, Seat
 from negotiation.panels import panels_of
 from negotiation.tools.registry import tools_by_name
+
+NOTICE = "notice"
 
 
 def desk_state(seat: Seat) -> dict[str, Any]:
@@ -15,6 +17,7 @@ def desk_state(seat: Seat) -> dict[str, Any]:
         "moves": [move_state(seat, move) for move in seat.session.moves.all()],
         "draft": draft_state(seat),
         "layout": layout_state(seat),
+        "notices": [notice_state(n) for n in seat.session.activities.filter(role=seat.role, kind=NOTICE)],
     }
     for panel in panels_of(seat).values():
         state.update(panel.state(seat))
@@ -51,6 +54,10 @@ def draft_state(seat: Seat) -> dict[str, Any]:
         "message": seat.draft_message,
         **_offer_state(seat, seat.draft_offer),
     }
+
+
+def notice_state(notice: Activity) -> dict[str, Any]:
+    return {"id": notice.pk, "text": notice.value["text"]}
 
 
 def layout_state(seat: Seat) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils import timezone
 
@@ -11,6 +11,14 @@ from negotiation.domains.base import IssueTable, Outcome
 from negotiation.models import Move, Seat
 
 RECENT_MOVES = 14
+
+
+class PastOffer(NamedTuple):
+    number: int
+    is_mine: bool
+    offer: Outcome
+    terms: list[tuple[str, str]]
+    utility: float
 
 
 class Viewpoint:
@@ -32,6 +40,9 @@ class Viewpoint:
     def utility(self, outcome: Outcome) -> float:
         return self._domain.utility(self.seat.role, outcome)
 
+    def best_outcome(self) -> Outcome:
+        return self._domain.best_outcome(self.seat.role)
+
     def sample(self, low: float, high: float, count: int, rng: Random) -> list[Outcome]:
         return self._domain.sample(self.seat.role, low, high, count, rng)
 
@@ -39,9 +50,18 @@ class Viewpoint:
     def moves(self) -> list[Move]:
         return list(self.seat.session.moves.filter(number__lte=self.seat.session.move_count))
 
+    @cached_property
+    def trace(self) -> list[PastOffer]:
+        return [
+            PastOffer(
+                move.number, move.role == self.seat.role, offer, self.describe(offer), self.utility(offer)
+            )
+            for move in self.moves
+            if move.kind == MoveKind.OFFER and (offer := move.offer)
+        ]
+
     def offers(self, *, mine: bool) -> list[Outcome]:
-        offers = (move for move in self.moves if move.kind == MoveKind.OFFER)
-        return [move.offer for move in offers if move.offer and (move.role == self.seat.role) == mine]
+        return [row.offer for row in self.trace if row.is_mine == mine]
 
     @property
     def partner_offer(self) -> Outcome | None:

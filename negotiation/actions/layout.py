@@ -13,6 +13,7 @@ from negotiation.state import layout_state
 from negotiation.tools.registry import PANES, tools_by_name
 from parley.commands import Refused
 from parley.events.actions import News, emit
+from parley.jobs.actions import enqueue
 
 
 @transaction.atomic
@@ -61,6 +62,18 @@ def store_tool_data(seat: Seat, name: str, data: dict[str, Any]) -> None:
     seat.tool_data[name] = {**data, "revision": revision}
     seat.save(update_fields=["tool_data"])
     emit(seat.session.stream_id, [News(seat.audience, "tool_data", {"set": {"layout": layout_state(seat)}})])
+
+
+@transaction.atomic
+def request_generated_offer(seat: Seat, name: str) -> None:
+    """Have a worker ask the seat's offer generator, unless it is being asked already."""
+    seat = lock_seat(seat)
+    data = seat.tool_data.get(name, {})
+    if not data.get("pending"):
+        store_tool_data(seat, name, {"pending": True})
+        key = f"generate:{seat.pk}:{name}:{data.get('revision', 0)}"
+        arguments = {"session": str(seat.session_id), "role": seat.role, "tool": name}
+        enqueue("negotiation.jobs.GenerateOffer", key, seat.session.ownership, arguments)
 
 
 def _find_tab(seat: Seat, name: str) -> dict[str, Any]:

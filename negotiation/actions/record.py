@@ -12,9 +12,9 @@ from negotiation.models import Activity, Seat
 AGENT_COMPONENT = "SupportAgent"
 
 
-def log_activity(seat: Seat, actor: Actor, component: str, kind: str, **value: Any) -> None:
+def log_activity(seat: Seat, actor: Actor, component: str, kind: str, **value: Any) -> Activity:
     """Whatever the agent does is filed under its own component, wherever on the desk it happens."""
-    Activity.objects.create(
+    return Activity.objects.create(
         session_id=seat.session_id,
         role=seat.role,
         moves_made=seat.session.move_count,

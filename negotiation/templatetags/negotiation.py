@@ -1,0 +1,21 @@
+import json
+from typing import Any
+
+from django import template
+from django.utils.safestring import SafeString, mark_safe
+
+from negotiation.points import points
+from parley.text import render_markdown
+
+register = template.Library()
+register.filter(points)
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(render_markdown(text))
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    return json.dumps(value)

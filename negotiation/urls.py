@@ -1,0 +1,22 @@
+from django.urls import include, path
+
+from negotiation.views import commands, desk, playground, tools
+
+at_the_desk = [
+    path("", desk.desk, name="desk"),
+    path("state/", desk.state, name="desk-state"),
+    path("result/", desk.result, name="desk-result"),
+    path("agreement/", desk.agreement, name="desk-agreement"),
+    path("move/", commands.move, name="desk-move"),
+    path("draft/", commands.draft, name="desk-draft"),
+    path("tab/", commands.tab, name="desk-tab"),
+    path("view/", commands.view, name="desk-view"),
+    path("activity/", commands.activity, name="desk-activity"),
+    path("tools/<str:name>/", tools.tool_tab, name="desk-tool"),
+    path("tools/<str:name>/act/", tools.tool_action, name="desk-tool-action"),
+]
+
+urlpatterns = [
+    path("play/", playground.playground, name="playground"),
+    path("desk/<uuid:session_id>/", include(at_the_desk)),
+]

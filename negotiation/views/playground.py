@@ -1,0 +1,127 @@
+"""Where a guest tries a negotiation."""
+
+import secrets
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+
+from negotiation.actions.sessions import start_session
+from negotiation.bundling import DEFAULT_PARTNER, DEFAULT_SCENARIO, PLAYGROUND_SCOPE
+from negotiation.domains import domain_for
+from negotiation.models import OfferGenerator, Partner, Scenario, Seat, Session
+from negotiation.panels import all_panels
+from negotiation.partners.strategies import all_strategies
+from negotiation.specs import MAX_STEPS, SeatSetup, SessionSetup
+from parley.commands import Refused
+from parley.people.guests import ensure_guest, guest_id_in, remember_guest
+from parley.people.limits import limit_rate
+from parley.people.models import Ownership
+from parley.people.scopes import visible_to
+
+DEFAULTS = {"role": "0", "first": "me", "view": "simple", "n_steps": 10, "minutes": 15}
+
+
+class PlaygroundForm(forms.Form):
+    """Every field may be left out, and then takes its default."""
+
+    scenario = forms.ModelChoiceField(
+        Scenario.objects.none(), label=_("Scenario"), to_field_name="slug", empty_label=None
+    )
+    partner = forms.ModelChoiceField(Partner.objects.none(), label=_("Partner"), empty_label=None)
+    role = forms.ChoiceField(label=_("Your role"), choices=[("0", _("The first")), ("1", _("The second"))])
+    first = forms.ChoiceField(
+        label=_("Who opens"), choices=[("me", _("You")), ("other", _("The other side"))]
+    )
+    view = forms.ChoiceField(
+        label=_("View"), choices=[("simple", _("Simple")), ("full", _("Full, with tools"))]
+    )
+    n_steps = forms.IntegerField(label=_("Steps"), min_value=1, max_value=MAX_STEPS)
+    minutes = forms.FloatField(label=_("Minutes"), min_value=0.1, max_value=240)
+
+    def __init__(self, request: HttpRequest) -> None:
+        self.is_staff = request.user.is_staff
+        self.scenarios, self.partners = (
+            model.objects.filter(in_playground=True) | visible_to(request.user, model.objects.all())
+            for model in (Scenario, Partner)
+        )
+        scenario = self.scenarios.filter(slug=DEFAULT_SCENARIO).first() or self.scenarios.first()
+        partner = self.partners.filter(bundled_as=DEFAULT_PARTNER).first() or self.partners.first()
+        defaults = {**DEFAULTS, "scenario": scenario and scenario.slug, "partner": partner and partner.pk}
+        data = {**defaults, **request.POST.dict()} if request.method == "POST" else None
+        super().__init__(data, initial={**defaults, **request.GET.dict()}, label_suffix="")
+        self.fields["scenario"].queryset = self.scenarios  # type: ignore[attr-defined]
+        self.fields["partner"].queryset = self.partners  # type: ignore[attr-defined]
+
+    def setup(self) -> SessionSetup:
+        chosen = self.cleaned_data
+        role = int(chosen["role"])
+        seats = (
+            playground_seat(chosen["view"], self.is_staff),
+            SeatSetup(partner=chosen["partner"].freeze()),
+        )
+        return SessionSetup(
+            scenario=chosen["scenario"].freeze(),
+            seats=(seats[role], seats[1 - role]),
+            first_mover=role if chosen["first"] == "me" else 1 - role,
+            n_steps=chosen["n_steps"],
+            time_limit=chosen["minutes"] * 60,
+            seed=secrets.randbits(31),
+        )
+
+    def hints(self) -> dict[str, Any]:
+        """What the page's script needs to describe each choice, and to offer only partners that fit."""
+        strategies = {strategy.name: strategy for strategy in all_strategies()}
+        partners = {p.pk: strategies[p.strategy] for p in self.partners if p.strategy in strategies}
+        scenarios = {}
+        for scenario in self.scenarios:
+            spec = scenario.freeze()
+            features = domain_for(spec).features
+            scenarios[scenario.slug] = {
+                "summary": scenario.summary,
+                "roles": [role.name for role in spec.roles],
+                "partners": [
+                    str(pk) for pk, strategy in partners.items() if strategy.can_play(spec, features)
+                ],
+            }
+        return {"scenarios": scenarios, "partners": {pk: one.description for pk, one in partners.items()}}
+
+
+def playground_seat(view: Any, is_staff: bool) -> SeatSetup:
+    generator = OfferGenerator.objects.filter(is_default=True).first()
+    panels = {key: panel.playground_settings(is_staff) for key, panel in all_panels().items()}
+    return SeatSetup(
+        view=view,
+        may_switch_view=True,
+        is_staff=is_staff,
+        generator=generator.freeze() if generator else None,
+        panels={key: settings for key, settings in panels.items() if settings is not None},
+    )
+
+
+@never_cache
+def playground(request: HttpRequest) -> HttpResponse:
+    form = PlaygroundForm(request)
+    if form.is_valid():
+        try:
+            return _start(request, form)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    guest_id = guest_id_in(request.COOKIES)
+    unfinished = Seat.objects.filter(
+        guest_id=guest_id, session__status=Session.Status.RUNNING, session__scope__startswith=PLAYGROUND_SCOPE
+    )
+    seat = unfinished.order_by("-pk").first() if guest_id else None
+    return render(request, "negotiation/playground.html", {"form": form, "unfinished": seat})
+
+
+def _start(request: HttpRequest, form: PlaygroundForm) -> HttpResponse:
+    guest = ensure_guest(request)
+    limit_rate(f"start:{guest.pk}", per_minute=30)
+    ownership = Ownership(request.user.pk if request.user.is_staff else None, PLAYGROUND_SCOPE)
+    response = redirect(start_session(form.setup(), {int(form.cleaned_data["role"]): guest}, ownership))
+    remember_guest(response, guest)
+    return response
