@@ -1,0 +1,44 @@
+"""Withdrawing, and erasing a participant or a whole study."""
+
+from django.db import transaction
+
+from parley.people.scopes import erase_scope
+from studies.actions.exits import leave
+from studies.actions.locks import lock_participant, lock_study
+from studies.models import Participant, Study
+from studies.signals import participant_erasing
+from studies.ways_out import WayOut
+
+
+def withdraw(participant: Participant) -> None:
+    """Call it outside a transaction: erasing waits for jobs that may be waiting for the session's lock.
+
+    If the process dies between the two steps, the job that `leave` queued does the second.
+    """
+    leave(participant, WayOut.WITHDRAWN)
+    erase(participant)
+
+
+@transaction.atomic
+def erase(participant: Participant) -> None:
+    """Delete all that a withdrawn participant left, in every app. Takes their lock."""
+    participant = lock_participant(participant)
+    if participant.way_out != WayOut.WITHDRAWN or participant.guest_id is None:
+        return
+    participant_erasing.send(Participant, participant=participant)
+    participant.visits.all().delete()
+    participant.acts.all().delete()
+    participant.links.update(label="")
+    erase_scope(participant.scope)
+    for field in Participant._meta.concrete_fields:
+        if field.name not in Participant.KEPT:
+            setattr(participant, field.name, field.get_default())
+    participant.save()
+
+
+@transaction.atomic
+def delete_study(study: Study) -> None:
+    """Takes the study's lock."""
+    study = lock_study(study)
+    erase_scope(study.ownership.scope)
+    study.delete()

@@ -1,0 +1,28 @@
+"""The log of what researchers do. Write to it in the transaction of the act."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from studies.models import Act, Study
+from studies.steps.base import Place
+
+
+def log_act(study: Study, researcher: User | None, kind: str, **value: Any) -> None:
+    Act.objects.create(
+        study=study, version_id=study.current_version_id, researcher=researcher, kind=kind, value=value
+    )
+
+
+def log_act_on(place: Place, researcher: User | None, kind: str, **value: Any) -> None:
+    participant = place.participant
+    Act.objects.create(
+        study_id=participant.study_id,
+        version_id=participant.version_id,
+        participant=participant,
+        position=place.visit.position,
+        session_id=place.visit.session_id,
+        researcher=researcher,
+        kind=kind,
+        value=value,
+    )

@@ -1,0 +1,94 @@
+"""A question, as a study version freezes it."""
+
+from typing import Annotated, Self
+
+from django.db import models
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
+
+from negotiation.specs import Spec
+
+NAME_PATTERN = r"^[a-z][a-z0-9_]{0,39}$"
+NAME_RULE = "Use lower-case letters, digits and _, starting with a letter, as in trust_1."
+MAX_OPTIONS = 300
+AGREEMENT = ("Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agree")
+
+# It becomes a column or a value in the export, so it must be a plain name in R and pandas.
+Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300, pattern=r"^[^\r\n]+$")]
+# The levels that see a step or an item, by factor. A factor that is not named sets no limit.
+OnlyFor = dict[str, tuple[str, ...]]
+
+
+class ItemKind(models.TextChoices):
+    LIKERT = "likert"
+    SINGLE = "single", "Single choice"
+    MULTIPLE = "multiple", "Multiple choice"
+    NUMBER = "number"
+    SLIDER = "slider"
+    TEXT = "text"
+    ATTENTION = "attention", "Attention check"
+
+
+WITH_OPTIONS = (ItemKind.LIKERT, ItemKind.SINGLE, ItemKind.MULTIPLE, ItemKind.ATTENTION)
+WITH_RANGE = (ItemKind.NUMBER, ItemKind.SLIDER)
+SCORED = (ItemKind.LIKERT, *WITH_RANGE)
+
+
+class ItemSpec(Spec):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: Name
+    kind: ItemKind
+    text: str = Field(min_length=1, max_length=2000)
+    # For a slider, the labels of its two ends.
+    options: tuple[Label, ...] = Field(default=(), max_length=MAX_OPTIONS)
+    minimum: float | None = None
+    maximum: float | None = None
+    correct: tuple[Label, ...] = ()
+    required: bool = True
+    reverse: bool = False
+    scale: Name | None = None
+    only_for: OnlyFor = {}
+
+    @model_validator(mode="after")
+    def options_fit(self) -> Self:
+        if self.kind in WITH_OPTIONS and len(self.options) < 2:
+            raise ValueError("Give at least two options")
+        if len(set(self.options)) < len(self.options):
+            raise ValueError("Two options are the same. Reword one")
+        if self.kind == ItemKind.SLIDER and len(self.options) not in (0, 2):
+            raise ValueError("A slider's options label its two ends, so give two or none")
+        return self
+
+    @model_validator(mode="after")
+    def range_fits(self) -> Self:
+        ends = [end for end in (self.minimum, self.maximum) if end is not None]
+        if self.kind == ItemKind.SLIDER and sum(end.is_integer() for end in ends) < 2:
+            raise ValueError("A slider needs a whole number as its minimum and as its maximum")
+        if len(ends) == 2 and ends[0] >= ends[1]:
+            raise ValueError("The minimum must be below the maximum")
+        if (self.reverse or self.scale) and self.kind not in SCORED:
+            raise ValueError("Only Likert, number and slider items can be reversed or belong to a scale")
+        if self.reverse and self.kind == ItemKind.NUMBER and len(ends) < 2:
+            raise ValueError("To reverse a number, give its minimum and maximum")
+        return self
+
+    @model_validator(mode="after")
+    def correct_fits(self) -> Self:
+        if self.kind == ItemKind.ATTENTION and not self.correct:
+            raise ValueError("An attention check needs its correct answer")
+        for answer in self.correct:
+            if self.kind in WITH_OPTIONS and answer not in self.options:
+                raise ValueError(f'The correct answer "{answer}" is not one of the options')
+            if self.kind in WITH_RANGE and not self._can_be_entered(answer):
+                raise ValueError(f'The correct answer "{answer}" is not a number that the item accepts')
+        return self
+
+    def _can_be_entered(self, answer: str) -> bool:
+        try:
+            number = float(answer)
+        except ValueError:
+            return False
+        low = -1e15 if self.minimum is None else self.minimum
+        high = 1e15 if self.maximum is None else self.maximum
+        return low <= number <= high and (self.kind == ItemKind.NUMBER or number.is_integer())

@@ -1,0 +1,21 @@
+from studies.models.draft import Factor, Item, Level, Step
+from studies.models.record import Act, Answer, Participant, PersonalLink, Pilot, TurnedAway, Visit
+from studies.models.round_settings import RoundSettings
+from studies.models.study import Study, Version
+
+__all__ = [
+    "Act",
+    "Answer",
+    "Factor",
+    "Item",
+    "Level",
+    "Participant",
+    "PersonalLink",
+    "Pilot",
+    "RoundSettings",
+    "Step",
+    "Study",
+    "TurnedAway",
+    "Version",
+    "Visit",
+]

@@ -1,0 +1,213 @@
+"""What happens in a study. Only `studies.actions` writes these.
+
+Locks are taken in this order: the study, the participant, the session.
+"""
+
+import uuid
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from negotiation.models import Session
+from parley.people.models import Guest, Ownership
+from studies.design.document import Design
+from studies.models.study import Study, Version
+from studies.ways_out import WayOut
+
+if TYPE_CHECKING:
+    from studies.design.plan import Stop
+
+HOLDS_A_PLACE = models.Q(way_out__in=["", WayOut.DONE])
+
+
+class Pilot(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="pilots")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Pilot {self.pk}"
+
+
+class Participant(models.Model):
+    """Erasure keeps the row, so that it is counted and can be paid once, but empties all but `KEPT`."""
+
+    KEPT = ("id", "study", "version", "number", "is_test", "source", "token", "identity", "way_out")
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
+    version = models.ForeignKey(Version, models.RESTRICT, related_name="participants")
+    # Tests are numbered apart, so that a pilot changes nobody's assignment.
+    number = models.PositiveIntegerField()
+    is_test = models.BooleanField("test", default=False)
+    source = models.CharField(max_length=20)
+    # Names their pages. It opens nothing without the guest's cookie.
+    token = models.UUIDField(default=uuid.uuid4, unique=True)
+    # A keyed hash of the outside id, or of the guest's id where there is none.
+    identity = models.CharField(max_length=64)
+    outside_id = models.CharField(max_length=200, blank=True)
+    guest = models.ForeignKey(Guest, models.PROTECT, "+", null=True)
+    pilot = models.ForeignKey(Pilot, models.SET_NULL, "participants", null=True)
+
+    cell = models.JSONField(default=dict)
+    # The conditions that vary within the participant, in the order in which they are played.
+    order = models.JSONField(default=list)
+    position = models.PositiveIntegerField(default=0)
+    # Empty while they are under way.
+    way_out = models.CharField(max_length=30, blank=True, choices=WayOut)
+    # Each way in which their run departed from the design, with the cause.
+    flags = models.JSONField(default=dict)
+
+    enrolled_at = models.DateTimeField(null=True)
+    # When they last did something, and when a page of theirs was last open.
+    active_at = models.DateTimeField(null=True)
+    seen_at = models.DateTimeField(null=True)
+    left_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "is_test", "number"], name="participants_are_numbered"),
+            models.UniqueConstraint(fields=["study", "identity"], name="one_enrolment_per_person"),
+        ]
+
+    def __str__(self) -> str:
+        return self.code
+
+    def get_absolute_url(self) -> str:
+        return reverse("study_page", args=[self.token])
+
+    @property
+    def code(self) -> str:
+        return f"{'T' if self.is_test else 'P'}{self.number:04}"
+
+    @property
+    def scope(self) -> str:
+        return f"study:{self.study_id}/participant:{self.pk}"
+
+    @property
+    def ownership(self) -> Ownership:
+        return Ownership(self.study.owner_id, self.scope)
+
+    @property
+    def design(self) -> Design:
+        return self.version.design
+
+    @cached_property
+    def plan(self) -> list["Stop"]:
+        from studies.design.plan import plan_for
+
+        return plan_for(self.design, self.cell, self.order)
+
+
+class Visit(models.Model):
+    """A participant at one stop of their plan."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="visits", db_index=False)
+    position = models.PositiveIntegerField()
+    step = models.CharField(max_length=40)
+    levels = models.JSONField(default=dict)
+    round_number = models.PositiveIntegerField(null=True)
+    round_position = models.PositiveIntegerField(null=True)
+    started_at = models.DateTimeField()
+    finished_at = models.DateTimeField(null=True)
+
+    # Submissions that counted, such as tries at a comprehension check.
+    attempts = models.PositiveIntegerField(default=0)
+    # The form as they last left it, and whether they have tried to send it.
+    draft = models.JSONField(default=dict)
+    shows_errors = models.BooleanField(default=False)
+
+    session = models.ForeignKey(Session, models.SET_NULL, "+", null=True)
+    role = models.PositiveSmallIntegerField(null=True)
+
+    class Meta:
+        ordering = ["participant_id", "position"]
+        constraints = [models.UniqueConstraint(fields=["participant", "position"], name="one_visit_per_stop")]
+
+    def __str__(self) -> str:
+        return self.step
+
+    @property
+    def turn(self) -> str:
+        """A form carries this, so that one sent twice or from an old page does nothing."""
+        return f"{self.position}.{self.attempts}"
+
+
+class Answer(models.Model):
+    visit = models.ForeignKey(Visit, models.CASCADE, related_name="answers", db_index=False)
+    item = models.CharField(max_length=40)
+    kind = models.CharField(max_length=10)
+    attempt = models.PositiveIntegerField()
+    # An option, a list of options, a number or a text. Empty for a question that was skipped.
+    value = models.JSONField(null=True)
+    score = models.FloatField(null=True)
+    is_correct = models.BooleanField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["visit", "item", "attempt"], name="one_answer_per_try")]
+
+    def __str__(self) -> str:
+        return self.item
+
+
+def new_link_token() -> str:
+    return uuid.uuid4().hex
+
+
+class PersonalLink(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="links")
+    token = models.CharField(max_length=32, unique=True, default=new_link_token)
+    # Becomes the participant's outside id.
+    label = models.CharField(max_length=200, blank=True)
+    participant = models.ForeignKey(Participant, models.CASCADE, "links", null=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Personal link {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("study_link", args=[self.study.slug, self.token])
+
+
+class Act(models.Model):
+    """What a researcher did to a study, or to one of its participants."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="acts")
+    version = models.ForeignKey(Version, models.CASCADE, "+", null=True)
+    participant = models.ForeignKey(Participant, models.CASCADE, "acts", null=True)
+    # Where the participant was.
+    position = models.PositiveIntegerField(null=True)
+    session = models.ForeignKey(Session, models.SET_NULL, "+", null=True)
+    researcher = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, "+", null=True)
+    kind = models.CharField(max_length=40)
+    value = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.kind.replace("_", " ")
+
+
+class TurnedAway(models.Model):
+    """How often the study's link was opened in vain, for one reason."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="turned_away")
+    reason = models.CharField(max_length=30)
+    count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "reason"], name="one_count_per_reason")]
+
+    def __str__(self) -> str:
+        return self.reason

@@ -1,0 +1,28 @@
+"""The kinds of step. To add one, write a `StepKind` in a file of its own and list it here."""
+
+from studies.design.document import StepSpec
+from studies.steps.base import StepKind
+from studies.steps.comprehension import Comprehension
+from studies.steps.consent import Consent
+from studies.steps.debrief import Debrief
+from studies.steps.instructions import Instructions
+from studies.steps.practice import Practice
+from studies.steps.rounds import Rounds
+from studies.steps.survey import Survey
+
+KINDS: dict[str, StepKind] = {
+    kind.name: kind
+    for kind in [
+        Consent(),
+        Instructions(),
+        Comprehension(),
+        Survey(),
+        Practice(),
+        Rounds(),
+        Debrief(),
+    ]
+}
+
+
+def kind_of(step: StepSpec) -> StepKind:
+    return KINDS[step.kind]

@@ -1,0 +1,145 @@
+"""Questions from a CSV file, as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from collections import defaultdict
+from typing import Any
+
+from parley.documents import DocumentError, parse
+from studies.design.document import MAX_ITEMS
+from studies.design.items import AGREEMENT, NAME_PATTERN, NAME_RULE, ItemKind, ItemSpec, OnlyFor
+
+MAX_BYTES = 1_000_000
+SEPARATORS = ",;\t"
+COLUMNS = tuple(ItemSpec.model_fields)
+NEEDED = ("name", "kind", "text")
+ALIASES = {"type": "kind", "question": "text", "min": "minimum", "max": "maximum", "correct_answer": "correct"}
+KINDS = {spelling.casefold(): kind for kind in ItemKind for spelling in (kind.value, str(kind.label))}
+TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "x": True}
+TRUTHS |= {"no": False, "n": False, "false": False, "0": False}
+
+
+def read_items(content: bytes, file_name: str) -> list[ItemSpec]:
+    """Raises `DocumentError`, which names the row."""
+    header, rows = _table(_text_of(content, file_name), file_name)
+    items: dict[str, ItemSpec] = {}
+    for number, row in rows:
+        place = f"{file_name}, row {number}"
+        if any(cell for index, cell in enumerate(row) if index >= len(header) or not header[index]):
+            raise DocumentError(f"{place}: a cell has no heading. If a text holds the separator, put it in quotes.")
+        item = _item({column: cell for column, cell in zip(header, row, strict=False) if cell}, place)
+        if item.name in items:
+            raise DocumentError(f'{place}: the name "{item.name}" is used twice. Rename one.')
+        items[item.name] = item
+        if len(items) > MAX_ITEMS:
+            raise DocumentError(f"{file_name}: a step can have at most {MAX_ITEMS} questions. Split the file.")
+    if not items:
+        raise DocumentError(f"{file_name}: there are no questions below the headings.")
+    return list(items.values())
+
+
+def _text_of(content: bytes, file_name: str) -> str:
+    if len(content) > MAX_BYTES:
+        raise DocumentError(f"{file_name}: it is larger than the limit of {MAX_BYTES:,} bytes.")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise DocumentError(f'{file_name}: this is not UTF-8 text. Save it as "CSV UTF-8".')
+    return text
+
+
+def _table(text: str, file_name: str) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """The separator is the one under which some row has the headings. Rows above that one are a title."""
+    failure = f"no row has the headings {', '.join(NEEDED)}. Add them above the questions."
+    for separator in SEPARATORS:
+        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+        header, rows = None, []
+        try:
+            for number, cells in enumerate(reader, 1):
+                row = [cell.strip() for cell in cells]
+                if set(NEEDED) <= set(map(_column, row)):
+                    header = header or _checked_header(row, file_name)
+                elif header and any(row):
+                    rows.append((number, row))
+        except csv.Error as error:
+            if header:
+                raise DocumentError(f"{file_name}, line {reader.line_num}: check the quotes ({error}).") from None
+        if header:
+            return header, rows
+    raise DocumentError(f"{file_name}: {failure}")
+
+
+def _column(heading: str) -> str:
+    name = re.sub(r"[\s-]+", "_", heading.casefold())
+    return ALIASES.get(name, name)
+
+
+def _checked_header(row: list[str], file_name: str) -> list[str]:
+    header = [_column(heading) for heading in row]
+    for heading, column in zip(row, header, strict=True):
+        if column and column not in COLUMNS:
+            raise DocumentError(f'{file_name}: "{heading}" is not a heading. Use: {", ".join(COLUMNS)}.')
+        if column and header.count(column) > 1:
+            raise DocumentError(f'{file_name}: the heading "{heading}" appears twice. Keep one.')
+    return header
+
+
+def _item(cells: dict[str, str], place: str) -> ItemSpec:
+    fields: dict[str, Any] = dict(cells)
+    for column, cell in cells.items():
+        try:
+            fields[column] = _value(column, cell)
+        except ValueError as error:
+            raise DocumentError(f'{place}, {column}: "{cell[:60]}" cannot be read. {error}') from None
+    if fields.get("kind") in (ItemKind.LIKERT, ItemKind.ATTENTION):
+        fields.setdefault("options", AGREEMENT)
+    return parse(ItemSpec, fields, place)
+
+
+def _value(column: str, cell: str) -> Any:
+    match column:
+        case "name" | "scale":
+            if not re.match(NAME_PATTERN, cell.lower()):
+                raise ValueError(NAME_RULE)
+            return cell.lower()
+        case "kind":
+            return _one_of(KINDS, cell, ", ".join(ItemKind.values))
+        case "required" | "reverse":
+            return _one_of(TRUTHS, cell, "yes or no")
+        case "options" | "correct":
+            return _parts(cell)
+        case "minimum" | "maximum":
+            return _number(cell)
+        case "only_for":
+            return _only_for(cell)
+    return cell
+
+
+def _one_of(meanings: dict[str, Any], cell: str, advice: str) -> Any:
+    if cell.casefold() not in meanings:
+        raise ValueError(f"Write {advice}.")
+    return meanings[cell.casefold()]
+
+
+def _parts(cell: str) -> list[str]:
+    return [part.strip() for part in re.split(r"[|\n]", cell) if part.strip()]
+
+
+def _number(cell: str) -> float:
+    # "1,000" and "1.000" are each a thousand in one country and one in another.
+    if not re.fullmatch(r"[-+]?\d+([.,](\d{1,2}|\d{4,}))?", cell):
+        raise ValueError("Write a number like 1000 or 2.5, with no separator of thousands.")
+    return float(cell.replace(",", "."))
+
+
+def _only_for(cell: str) -> OnlyFor:
+    levels: OnlyFor = defaultdict(tuple)
+    for part in _parts(cell.lower()):
+        factor, equals, level = part.partition("=")
+        if not equals:
+            raise ValueError("Write factor=level, with | between several.")
+        levels[factor.strip()] += (level.strip(),)
+    return levels
