@@ -1,0 +1,143 @@
+"""What an export covers, loaded a few participants at a time so that its size costs no memory."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from negotiation.models import Move, Seat, Session
+from parley.llm.models import LLMCall
+from parley.people.scopes import within
+from studies.models import Answer, Participant, Study, Version, Visit
+from support_agent.models import Advice
+
+BATCH_SIZE = 50
+IDS_IN_A_QUERY = 900
+
+
+def scope_part(scope: str, kind: str) -> str | None:
+    found = re.search(rf"/{kind}:([^/]+)", scope)
+    return found[1] if found else None
+
+
+@dataclass
+class Selection:
+    study: Study
+    include_test: bool = False
+    include_ids: bool = False
+    # Narrows the participants further.
+    only: Q | None = None
+
+    @property
+    def participants(self) -> QuerySet[Participant]:
+        everyone = self.study.participants.filter(self.only or Q())
+        return everyone if self.include_test else everyone.filter(is_test=False)
+
+    @cached_property
+    def participant_ids(self) -> list[int]:
+        """Read once, so that whoever enrols during an export is in no table rather than in some."""
+        return list(self.participants.values_list("pk", flat=True))
+
+    @cached_property
+    def versions(self) -> dict[int, Version]:
+        used = Q(pk__in=self.participants.values("version")) | Q(number__isnull=False)
+        return {version.pk: version for version in self.study.versions.filter(used)}
+
+    @cached_property
+    def call_ids(self) -> dict[int | None, list[int]]:
+        """By participant. Calls that belong to none are under None."""
+        ids = defaultdict(list)
+        calls = LLMCall.objects.filter(within(self.study.ownership.scope)).order_by("pk")
+        for pk, scope in calls.values_list("pk", "scope").iterator():
+            participant = scope_part(scope, "participant")
+            ids[int(participant) if participant else None].append(pk)
+        return ids
+
+    def batches(self) -> Iterator["Batch"]:
+        ids = self.participant_ids
+        for start in range(0, len(ids), BATCH_SIZE):
+            participants = list(self.study.participants.filter(pk__in=ids[start : start + BATCH_SIZE]))
+            for participant in participants:
+                participant.version = self.versions[participant.version_id]
+            yield Batch(self, participants)
+
+
+def calls_with(ids: list[int]) -> Iterator[LLMCall]:
+    for start in range(0, len(ids), IDS_IN_A_QUERY):
+        yield from LLMCall.objects.filter(pk__in=ids[start : start + IDS_IN_A_QUERY]).defer("sent").order_by("pk")
+
+
+@dataclass
+class Round:
+    """A session, from the side of one participant."""
+
+    visit: Visit
+    session: Session
+    seat: Seat
+    other_seat: Seat
+    moves: list[Move]
+
+
+@dataclass
+class Batch:
+    selection: Selection
+    participants: list[Participant]
+
+    @cached_property
+    def visits(self) -> dict[int, dict[int, Visit]]:
+        """By participant, then by position."""
+        people = {participant.pk: participant for participant in self.participants}
+        visits: dict[int, dict[int, Visit]] = {pk: {} for pk in people}
+        for visit in Visit.objects.filter(participant__in=people).defer("draft"):
+            visit.participant = people[visit.participant_id]
+            visits[visit.participant_id][visit.position] = visit
+        return visits
+
+    @cached_property
+    def answers(self) -> dict[int, list[Answer]]:
+        """By visit."""
+        return _grouped(Answer.objects.filter(visit__participant__in=self.participants), "visit_id")
+
+    @cached_property
+    def rounds(self) -> list[Round]:
+        played = [visit for visits in self.visits.values() for visit in visits.values() if visit.session_id]
+        sessions = Session.objects.prefetch_related("seats").in_bulk([visit.session_id for visit in played])
+        moves = _grouped(Move.objects.filter(session__in=sessions), "session_id")
+        rounds = []
+        for visit in played:
+            if visit.role is not None and (session := sessions.get(visit.session_id)):
+                seats = list(session.seats.all())
+                # A running session may have moved on since it was read.
+                made = moves[session.pk][: session.move_count]
+                rounds.append(Round(visit, session, seats[visit.role], seats[1 - visit.role], made))
+        return rounds
+
+    @cached_property
+    def advice(self) -> dict[int, list[Advice]]:
+        return self.by_seat(Advice)
+
+    @cached_property
+    def calls(self) -> dict[int, list[LLMCall]]:
+        """By participant."""
+        ids = [pk for participant in self.participants for pk in self.selection.call_ids[participant.pk]]
+        calls = defaultdict(list)
+        for call in calls_with(ids):
+            calls[int(scope_part(call.scope, "participant") or 0)].append(call)
+        return calls
+
+    def by_seat(self, model: Any) -> dict[int, list[Any]]:
+        return _grouped(model.objects.filter(seat__in=[each.seat.pk for each in self.rounds]), "seat_id")
+
+    def by_session(self, model: Any) -> dict[Any, list[Any]]:
+        return _grouped(model.objects.filter(session__in=[each.session.pk for each in self.rounds]), "session_id")
+
+
+def _grouped(rows: QuerySet[Any], key: str) -> dict[Any, list[Any]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[getattr(row, key)].append(row)
+    return groups

@@ -1,0 +1,96 @@
+"""The main outcomes by condition. Each participant counts once in a condition, with the mean of their rounds."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+from studies.design.conditions import label_of
+from studies.exports.outcomes import BROKEN_OFF, outcomes_in
+from studies.exports.participants import people_in
+from studies.exports.selection import Selection
+
+CONFIDENCE = 0.95
+MEASURES = {
+    "Participant's utility": lambda outcome: outcome.seat.utility,
+    "Agreement rate": lambda outcome: outcome.agreed,
+    "Joint gain": lambda outcome: outcome.joint_gain,
+    "Distance to the Pareto frontier": lambda outcome: outcome.pareto_distance,
+    "Distance to the Nash point": lambda outcome: outcome.nash_distance,
+    "Advice adoption": lambda outcome: outcome.advice_adoption,
+}
+SHARES = ("Agreement rate", "Advice adoption")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    condition: str
+    participants: int
+    mean: float
+    # One participant gives no interval.
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Results:
+    estimates: dict[str, list[Estimate]]
+    rounds: int
+    broken_off: int
+    flagged: int
+
+
+def estimate(condition: str, means: Sequence[float], *, is_share: bool = False) -> Estimate:
+    """Student's t interval. A share gets Wilson's, which keeps a width when everybody agrees.
+
+    Wilson's is cautious here, since a participant's mean varies no more than a yes or a no does.
+    """
+    from scipy.special import ndtri, stdtrit
+
+    n, mean, tail = len(means), fmean(means), (1 + CONFIDENCE) / 2
+    if n < 2:
+        return Estimate(condition, n, mean, None, None)
+    if is_share:
+        pull = float(ndtri(tail)) ** 2 / n
+        centre = (mean + pull / 2) / (1 + pull)
+        margin = math.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
+    else:
+        centre, margin = mean, float(stdtrit(n - 1, tail)) * stdev(means) / math.sqrt(n)
+    return Estimate(condition, n, mean, centre - margin, centre + margin)
+
+
+def results_of(selection: Selection, factor: str = "") -> Results:
+    """By every combination of levels, or by one factor's."""
+    values: dict[str, dict[str, dict[int, list[float]]]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    rounds = broken_off = flagged = 0
+
+    def note(measure: str, levels: dict[str, str], participant: int, value: float | None) -> None:
+        if value is not None and (not factor or factor in levels):
+            condition = label_of({factor: levels[factor]} if factor else levels) or "everyone"
+            values[measure][condition][participant].append(float(value))
+
+    for batch in selection.batches():
+        for outcome in outcomes_in(batch):
+            visit = outcome.visit
+            if visit.round_number is None:
+                continue
+            if outcome.session.status in BROKEN_OFF:
+                broken_off += 1
+                continue
+            rounds, flagged = rounds + 1, flagged + bool(outcome.session.flags)
+            for measure, read in MEASURES.items():
+                note(measure, visit.levels, visit.participant_id, read(outcome))
+            for scale, score in outcome.scales.items():
+                note(f"Scale: {scale}, by round", visit.levels, visit.participant_id, score)
+        for person in people_in(batch):
+            for scale, score in person.scales.items():
+                note(f"Scale: {scale}", person.participant.cell, person.participant.pk, score)
+    estimates = {
+        measure: [
+            estimate(condition, [fmean(own) for own in people.values()], is_share=measure in SHARES)
+            for condition, people in sorted(values[measure].items())
+        ]
+        for measure in [*(name for name in MEASURES if name in values), *sorted(values.keys() - MEASURES.keys())]
+    }
+    return Results(estimates, rounds, broken_off, flagged)
