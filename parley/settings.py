@@ -210,4 +210,4 @@ PARLEY_DESK_TOOLS = [
     "negotiation.tools.generators.LLMOfferGenerator",
     *env.list("PARLEY_EXTRA_DESK_TOOLS", default=[]),
 ]
-PARLEY_SHARED_SCOPES: list[str] = []
+PARLEY_SHARED_SCOPES = ["studies.sharing.shared_scopes"]

@@ -60,7 +60,10 @@ PAGES = {
         _("This study is closed"),
         _("It is not taking participants. Thank you for your interest."),
     ),
-    Refusal.PAUSED: (_("This study is paused"), _("It is not taking participants now. Please try again later.")),
+    Refusal.PAUSED: (
+        _("This study is paused"),
+        _("It is not taking participants now. Please try again later."),
+    ),
     Refusal.NEEDS_LINK: (
         _("This study needs a personal link"),
         _("Please open the whole link that the researcher sent you."),

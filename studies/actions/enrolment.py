@@ -68,7 +68,12 @@ def enrol_by_link(link: PersonalLink, guest: Guest) -> Participant:
 
 @transaction.atomic
 def enrol_test(
-    version: Version, guest: Guest, *, cell: Levels | None = None, order: int | None = None, pilot: Pilot | None = None
+    version: Version,
+    guest: Guest,
+    *,
+    cell: Levels | None = None,
+    order: int | None = None,
+    pilot: Pilot | None = None,
 ) -> Participant:
     """A preview or a pilot's bot, which takes no place. Takes the study's lock."""
     study = lock_study(version.study)
@@ -111,13 +116,17 @@ def _start(participant: Participant, cell: Levels | None, order: int | None) -> 
         cell = _least_used(crossed(design, within=False), [its_cell for its_cell, _ in taken], rng)
     orders_in_cell = [its_order for its_cell, its_order in taken if its_cell == cell]
     participant.cell = cell
-    participant.order = _least_used(orders(design), orders_in_cell, rng) if order is None else orders(design)[order]
+    participant.order = (
+        _least_used(orders(design), orders_in_cell, rng) if order is None else orders(design)[order]
+    )
     participant.enrolled_at = participant.active_at = participant.seen_at = timezone.now()
     participant.save()
 
     rules = design.rules
     set_budget(study.ownership, max_cost=study.max_cost, max_tokens=study.max_tokens)
-    set_budget(participant.ownership, max_cost=rules.participant_max_cost, max_tokens=rules.participant_max_tokens)
+    set_budget(
+        participant.ownership, max_cost=rules.participant_max_cost, max_tokens=rules.participant_max_tokens
+    )
     queue_idle_check(participant, participant.active_at)
     arrive(participant)
     return participant

@@ -27,7 +27,9 @@ def make_links(study: Study, labels: Sequence[str], researcher: User | None) -> 
     enrolled = set(study.participants.values_list("identity", flat=True))
     for label in filter(None, labels):
         if len(label) > MAX_LABEL_LENGTH or not label.isprintable():
-            raise Refused("invalid", f'"{label[:40]}" is not one line of at most {MAX_LABEL_LENGTH} characters.')
+            raise Refused(
+                "invalid", f'"{label[:40]}" is not one line of at most {MAX_LABEL_LENGTH} characters.'
+            )
         if counts[label.casefold()] > 1 or identity_of(study, label) in enrolled:
             raise Refused("invalid", f'"{label}" would be invited twice. Remove it from the list.')
     log_act(study, researcher, "made_links", count=len(labels))

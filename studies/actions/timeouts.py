@@ -21,7 +21,9 @@ def last_active(place: Place) -> datetime:
 def queue_idle_check(participant: Participant, since: datetime) -> None:
     due = since + timedelta(minutes=participant.design.rules.idle_minutes)
     key = f"idle:{participant.token}:{due.timestamp()}"
-    enqueue("studies.jobs.IdleCheck", key, participant.ownership, {"participant": participant.pk}, run_after=due)
+    enqueue(
+        "studies.jobs.IdleCheck", key, participant.ownership, {"participant": participant.pk}, run_after=due
+    )
 
 
 @transaction.atomic

@@ -40,7 +40,7 @@ class FactorForm(forms.ModelForm[Factor]):
     study: Study
     changes = changes_field(
         "What it varies",
-        "Each level below then sets these. Tick none for a factor that only decides who sees a step or a question.",
+        "Each level below sets these. Tick none if it only decides who sees a step or a question.",
     )
 
     def clean_name(self) -> str:

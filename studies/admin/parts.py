@@ -67,7 +67,11 @@ class PartAdmin(StudyFields, MayChangeStudy, ModelAdmin):
         return redirect("admin:studies_study_changelist")
 
     def changeform_view(
-        self, request: HttpRequest, object_id: str | None = None, form_url: str = "", extra_context: Any = None
+        self,
+        request: HttpRequest,
+        object_id: str | None = None,
+        form_url: str = "",
+        extra_context: Any = None,
     ) -> HttpResponse:
         study = self._study_of(request, object_id)
         setattr(request, STUDY_IN_HAND, study)

@@ -50,7 +50,9 @@ class SubsetField(forms.MultipleChoiceField):
 def changes_field(label: str, help_text: str) -> forms.Field:
     choices = [(name, capfirst(_column(name).verbose_name)) for name in SETTINGS]
     widget = Checkboxes(attrs={"data-columns": ""})
-    return forms.MultipleChoiceField(choices=choices, required=False, label=label, help_text=help_text, widget=widget)
+    return forms.MultipleChoiceField(
+        choices=choices, required=False, label=label, help_text=help_text, widget=widget
+    )
 
 
 def setting_field(column: Field[Any, Any], request: HttpRequest, study: Study | None) -> forms.Field | None:
@@ -65,10 +67,14 @@ def setting_field(column: Field[Any, Any], request: HttpRequest, study: Study | 
             return SubsetField("As in the profile", capabilities, label=label)
         case "proactive":
             help_text = "When the assistant speaks up unasked. Tick none for never."
-            return SubsetField("As in the profile", PROACTIVE_EVENTS.items(), label=label, help_text=help_text)
+            return SubsetField(
+                "As in the profile", PROACTIVE_EVENTS.items(), label=label, help_text=help_text
+            )
         case name if name in Materials.model_fields:
             rows = _choosable(column, request, study)
-            return forms.ModelChoiceField(rows, required=False, label=label, empty_label="None", widget=UnfoldAdminSelectWidget)
+            return forms.ModelChoiceField(
+                rows, required=False, label=label, empty_label="None", widget=UnfoldAdminSelectWidget
+            )
     return None
 
 

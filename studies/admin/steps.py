@@ -82,7 +82,11 @@ class StepForm(forms.ModelForm[Step]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        defaults = {name: field.default for name, field in self.step_kind.Options.model_fields.items() if not field.is_required()}
+        defaults = {
+            name: field.default
+            for name, field in self.step_kind.Options.model_fields.items()
+            if not field.is_required()
+        }
         self.initial = {**self.initial, **defaults, **self.instance.options}
 
     def clean_name(self) -> str:
@@ -95,10 +99,19 @@ class StepForm(forms.ModelForm[Step]):
 class StepAdmin(PartAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Step | None = None) -> list[Any]:
         kind = _kind_in_hand(request, obj)
-        own = ["title", "text", "name", *_option_fields(request, kind), *(["timing"] if kind.may_repeat else []), "only_for"]
+        own = [
+            "title",
+            "text",
+            "name",
+            *_option_fields(request, kind),
+            *(["timing"] if kind.may_repeat else []),
+            "only_for",
+        ]
         fields = _without_unused_conditions(own, study_in_hand(request))
         fieldsets = [(kind.label, {"fields": fields, "description": kind.description})]
-        return [*fieldsets, ("Settings", {"fields": ["changes", *SETTINGS]})] if kind.has_rounds else fieldsets
+        return (
+            [*fieldsets, ("Settings", {"fields": ["changes", *SETTINGS]})] if kind.has_rounds else fieldsets
+        )
 
     def get_inlines(self, request: HttpRequest, obj: Step | None) -> list[Any]:
         return [ItemInline] if _kind_in_hand(request, obj).has_items else []
@@ -106,11 +119,18 @@ class StepAdmin(PartAdmin):
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         kind = _kind_in_hand(request, obj)
         options = _option_fields(request, kind)
-        attributes = {**options, "study": study_in_hand(request), "step_kind": kind, "option_names": list(options)}
+        attributes = {
+            **options,
+            "study": study_in_hand(request),
+            "step_kind": kind,
+            "option_names": list(options),
+        }
         if kind.has_rounds:
             help_text = "What you tick is the same for everyone in this step, whatever their condition."
             attributes["changes"] = changes_field("Settings that differ here", help_text)
-        return super().get_form(request, obj, change, form=type("StepForm", (StepForm,), attributes), **kwargs)
+        return super().get_form(
+            request, obj, change, form=type("StepForm", (StepForm,), attributes), **kwargs
+        )
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         kind, taken = _kind_in_hand(request, None), {step.name for step in study_in_hand(request).steps.all()}

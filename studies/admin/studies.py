@@ -54,7 +54,13 @@ class StudyAdmin(StudyFields, ModelAdmin):
             "Enrolment",
             {
                 "description": "The capacity and the kind of link apply at once, without publishing.",
-                "fields": ["capacity", "needs_personal_link", "idle_minutes", "attention_failures_allowed", "seed"],
+                "fields": [
+                    "capacity",
+                    "needs_personal_link",
+                    "idle_minutes",
+                    "attention_failures_allowed",
+                    "seed",
+                ],
             },
         ),
         (
@@ -70,7 +76,13 @@ class StudyAdmin(StudyFields, ModelAdmin):
             "LLM budgets",
             {
                 "description": "The study's caps apply at once, without publishing.",
-                "fields": ["max_cost", "max_tokens", "participant_max_cost", "participant_max_tokens", "when_budget_ends"],
+                "fields": [
+                    "max_cost",
+                    "max_tokens",
+                    "participant_max_cost",
+                    "participant_max_tokens",
+                    "when_budget_ends",
+                ],
             },
         ),
     ]
@@ -81,7 +93,9 @@ class StudyAdmin(StudyFields, ModelAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
         finished = Q(participants__way_out=WayOut.DONE, participants__is_test=False)
-        return studies_of(request.user).annotate(finished=Count("participants", filter=finished)).order_by("-pk")
+        return (
+            studies_of(request.user).annotate(finished=Count("participants", filter=finished)).order_by("-pk")
+        )
 
     def get_urls(self) -> list[URLPattern]:
         return [*page_urls(self.admin_site), *super().get_urls()]

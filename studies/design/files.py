@@ -72,9 +72,15 @@ def _naming_models(value: Any) -> Any:
 def _parts_with_models(document: dict[str, Any]) -> list[Any]:
     """Partners, profiles and steps' options. Elsewhere "model" could be a researcher's own word."""
     materials, steps = document.get("materials"), document["steps"]
-    groups = [rows for kind, rows in materials.items() if kind != "scenario"] if isinstance(materials, dict) else []
+    groups = (
+        [rows for kind, rows in materials.items() if kind != "scenario"]
+        if isinstance(materials, dict)
+        else []
+    )
     parts = [row for rows in groups if isinstance(rows, dict) for row in rows.values()]
-    return parts + [step.get("options") for step in (steps if isinstance(steps, list) else []) if isinstance(step, dict)]
+    return parts + [
+        step.get("options") for step in (steps if isinstance(steps, list) else []) if isinstance(step, dict)
+    ]
 
 
 def _look_up_models(value: Any, file_name: str) -> None:
@@ -105,7 +111,9 @@ def _model_named(name: Any, file_name: str) -> dict[str, Any]:
 
 
 def _defines_a_model(file_name: str) -> DocumentError:
-    return DocumentError(f'{file_name}: a file cannot define a model. Write "model:" and the name of one on this site.')
+    return DocumentError(
+        f'{file_name}: a file cannot define a model. Write "model:" and the name of one on this site.'
+    )
 
 
 class _Dumper(yaml.SafeDumper):

@@ -65,7 +65,9 @@ class _Freezer:
         return {
             **{name: getattr(step, name) for name in ("name", "kind", "title", "text", "timing")},
             "only_for": _only_for(step.only_for.all()),
-            "options": parse(kind.Options, kind.freeze_options(step.options), step.name).model_dump(mode="json"),
+            "options": parse(kind.Options, kind.freeze_options(step.options), step.name).model_dump(
+                mode="json"
+            ),
             "changes": self.settings(step, step.changes),
             "items": [item.freeze(_only_for(item.only_for.all())) for item in step.items.all()],
         }

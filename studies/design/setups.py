@@ -38,7 +38,9 @@ def assistant_in(design: Design, treatment: Treatment) -> AssistantSpec | None:
     if treatment.proactive is not None:
         overrides |= {event: event in treatment.proactive for event in PROACTIVE_EVENTS}
     chosen = {name: value for name, value in overrides.items() if value is not None}
-    return parse(AssistantSpec, design.materials.assistant[treatment.assistant].model_dump() | chosen, "assistant")
+    return parse(
+        AssistantSpec, design.materials.assistant[treatment.assistant].model_dump() | chosen, "assistant"
+    )
 
 
 def person_seat(design: Design, treatment: Treatment) -> SeatSetup:
@@ -58,12 +60,20 @@ def person_seat(design: Design, treatment: Treatment) -> SeatSetup:
 
 
 def session_setup(
-    design: Design, treatment: Treatment, role: int, rng: Random, *, is_practice: bool = False, next_url: str = "/"
+    design: Design,
+    treatment: Treatment,
+    role: int,
+    rng: Random,
+    *,
+    is_practice: bool = False,
+    next_url: str = "/",
 ) -> SessionSetup:
     """A participant in this role, against the treatment's partner."""
     person = person_seat(design, treatment)
     partner = SeatSetup(partner=design.materials.partner[treatment.partner or ""])
-    first_mover = {"participant": role, "partner": 1 - role, "random": rng.randrange(2)}[treatment.first_mover]
+    first_mover = {"participant": role, "partner": 1 - role, "random": rng.randrange(2)}[
+        treatment.first_mover
+    ]
     return SessionSetup(
         scenario=design.materials.scenario[treatment.scenario or ""],
         seats=(partner, person) if role else (person, partner),
@@ -104,7 +114,9 @@ def setup_problems(design: Design, treatment: Treatment) -> Iterator[str]:
 def seat_problems(design: Design, treatment: Treatment) -> Iterator[str]:
     """What the treatment promises a person, but their desk would not offer."""
     scenario = design.materials.scenario[treatment.scenario or ""]
-    offered = {tab["name"] for tab in first_layout(person_seat(design, treatment), domain_for(scenario).features)}
+    offered = {
+        tab["name"] for tab in first_layout(person_seat(design, treatment), domain_for(scenario).features)
+    }
     for name in treatment.tools or ():
         if name not in offered:
             title = tools_by_name()[name].title if name in tools_by_name() else name
@@ -112,5 +124,10 @@ def seat_problems(design: Design, treatment: Treatment) -> Iterator[str]:
     for event in set(treatment.proactive or ()) - PROACTIVE_EVENTS.keys():
         yield f'"{event}" is no occasion to speak up. Use: {", ".join(PROACTIVE_EVENTS)}.'
     autopilot = design.materials.autopilot.get(treatment.autopilot or "")
-    if autopilot and autopilot.allowed and autopilot.driver == SUPPORT_AGENT_DRIVER and not treatment.assistant:
-        yield f'The autopilot "{autopilot.name}" is driven by the assistant, and there is none. Change either.'
+    if (
+        autopilot
+        and autopilot.allowed
+        and autopilot.driver == SUPPORT_AGENT_DRIVER
+        and not treatment.assistant
+    ):
+        yield f'The autopilot "{autopilot.name}" needs an assistant to drive it. Add one.'

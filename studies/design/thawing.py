@@ -31,7 +31,9 @@ def thaw(design: Design, study: Study, user: User | None) -> None:
     thaw_steps(study, design.steps, user, columns)
 
 
-def thaw_steps(study: Study, steps: Iterable[StepSpec], user: User | None, columns: "_Columns | None" = None) -> None:
+def thaw_steps(
+    study: Study, steps: Iterable[StepSpec], user: User | None, columns: "_Columns | None" = None
+) -> None:
     columns = columns or _Columns(Materials(), user)
     for position, step in enumerate(steps):
         _check_fits_kind(step)
@@ -51,8 +53,14 @@ def thaw_steps(study: Study, steps: Iterable[StepSpec], user: User | None, colum
 
 def thaw_items(step: Step, items: Iterable[ItemSpec], *, first_position: int) -> None:
     for position, item in enumerate(items, first_position):
-        lines = {"options": "\n".join(item.options), "correct": "\n".join(item.correct), "scale": item.scale or ""}
-        row = Item.objects.create(step=step, position=position, **item.model_dump(exclude={"only_for"}) | lines)
+        lines = {
+            "options": "\n".join(item.options),
+            "correct": "\n".join(item.correct),
+            "scale": item.scale or "",
+        }
+        row = Item.objects.create(
+            step=step, position=position, **item.model_dump(exclude={"only_for"}) | lines
+        )
         if item.only_for:
             row.only_for.set(_levels(step.study, item.only_for))
 
@@ -85,7 +93,9 @@ class _Columns:
 def _check_fits_kind(step: StepSpec) -> None:
     kind = KINDS.get(step.kind)
     if kind is None:
-        raise DocumentError(f'step "{step.name}": "{step.kind}" is no kind of step. Use one of: {", ".join(KINDS)}.')
+        raise DocumentError(
+            f'step "{step.name}": "{step.kind}" is no kind of step. Use one of: {", ".join(KINDS)}.'
+        )
     for part, is_used, is_allowed in [
         ("items", step.items, kind.has_items),
         ("changes", step.changes, kind.has_rounds),

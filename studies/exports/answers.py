@@ -30,19 +30,34 @@ class Given(NamedTuple):
 def _columns(selection: Selection) -> list[Column]:
     return [
         RowColumn("step", "text", "The step's name.", "visit.step"),
-        Column("session", "text", "The negotiation that it came before or after.", lambda g: g.round and g.round.session_id),
+        Column(
+            "session",
+            "text",
+            "The negotiation that it came before or after.",
+            lambda g: g.round and g.round.session_id,
+        ),
         ROUND,
         *factor_columns(selection, with_within=True),
         Column("item", "text", "The question's name.", "item.name"),
         Column("kind", "text", f"One of: {', '.join(ItemKind.values)}.", "item.kind"),
         Column("question", "text", "Its wording.", "item.text"),
-        Column("attempt", "integer", "The try, from 1. Only a comprehension check has several.", "answer.attempt"),
-        Column("text", "text", "The text typed, or the options chosen, with | between them. Empty if skipped."),
-        Column("number", "number", "The number given, or the chosen option's place from 1, before reversing."),
+        Column(
+            "attempt", "integer", "The try, from 1. Only a comprehension check has several.", "answer.attempt"
+        ),
+        Column(
+            "text", "text", "The text typed, or the options chosen, with | between them. Empty if skipped."
+        ),
+        Column(
+            "number", "number", "The number given, or the chosen option's place from 1, before reversing."
+        ),
         Column("scale", "text", "The scale that it belongs to.", "item.scale"),
         Column("is_reversed", "boolean", "Whether score is mirrored.", "item.reverse"),
-        Column("score", "number", "For Likert, number and slider items: number, after reversing.", "answer.score"),
-        Column("is_correct", "boolean", "Empty unless the question has a correct answer.", "answer.is_correct"),
+        Column(
+            "score", "number", "For Likert, number and slider items: number, after reversing.", "answer.score"
+        ),
+        Column(
+            "is_correct", "boolean", "Empty unless the question has a correct answer.", "answer.is_correct"
+        ),
         Column("at", "time", "When the page was handed in.", "answer.created_at"),
     ]
 

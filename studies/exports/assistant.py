@@ -30,7 +30,12 @@ ADVICE_COLUMNS = [
     Column("draft_before_utility", "number", "Its utility to the participant."),
     Column("advised", "json", "The offer to make or to accept. Empty for end."),
     Column("advised_utility", "number", "Its utility to the participant. For end, the reserved value."),
-    Column("sent_move", "integer", "The seat's next move, as in moves.csv. Empty if it made none.", "sent_move_number"),
+    Column(
+        "sent_move",
+        "integer",
+        "The seat's next move, as in moves.csv. Empty if it made none.",
+        "sent_move_number",
+    ),
     Column("sent_kind", "text", "That move's kind."),
     Column("sent_actor", "text", "That move's actor."),
     Column("sent", "json", "That move's offer."),

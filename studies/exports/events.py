@@ -22,7 +22,9 @@ class Event(NamedTuple):
 
 
 COLUMNS = [
-    RowColumn("step", "text", "The step that the participant was at.", lambda row: row.visit and row.visit.step),
+    RowColumn(
+        "step", "text", "The step that the participant was at.", lambda row: row.visit and row.visit.step
+    ),
     SESSION,
     ROUND,
     Column("at", "time", "When it happened."),
@@ -45,7 +47,9 @@ def _progress(participant: Participant, visits: dict[int, Visit]) -> Iterator[Ro
             if at:
                 yield Row(participant, Event(at, STUDY_COMPONENT, Actor.PERSON, kind, {}), visit)
     if participant.left_at:
-        event = Event(participant.left_at, STUDY_COMPONENT, Actor.SYSTEM, "left", {"way_out": participant.way_out})
+        event = Event(
+            participant.left_at, STUDY_COMPONENT, Actor.SYSTEM, "left", {"way_out": participant.way_out}
+        )
         yield Row(participant, event, visits.get(participant.position))
 
 

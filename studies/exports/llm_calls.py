@@ -5,7 +5,9 @@ from studies.exports.selection import Batch, Selection, calls_with, scope_part
 from studies.exports.tables import Column, Row, Table
 
 COLUMNS = [
-    Column("session", "text", "The negotiation that it was for.", lambda call: scope_part(call.scope, "session")),
+    Column(
+        "session", "text", "The negotiation that it was for.", lambda call: scope_part(call.scope, "session")
+    ),
     Column("call", "integer", "Its number in the admin, which also shows what was sent.", "pk"),
     Column("at", "time", "When it was made.", "created_at"),
     Column("purpose", "text", "Who called, such as the partner or the assistant."),
@@ -36,7 +38,10 @@ SPEND_COLUMNS = [
         lambda subject: sum(call.prompt_tokens + call.completion_tokens for call in subject.calls),
     ),
     Column(
-        "llm_cost", "number", "Their known cost in US dollars.", lambda subject: sum(call.cost or 0 for call in subject.calls)
+        "llm_cost",
+        "number",
+        "Their known cost in US dollars.",
+        lambda subject: sum(call.cost or 0 for call in subject.calls),
     ),
 ]
 

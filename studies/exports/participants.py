@@ -42,7 +42,9 @@ class Person:
 
     @property
     def attention_failures(self) -> int:
-        checks = (answer for answer in self.answers if answer.kind == ItemKind.ATTENTION and answer.attempt == 1)
+        checks = (
+            answer for answer in self.answers if answer.kind == ItemKind.ATTENTION and answer.attempt == 1
+        )
         return sum(not answer.is_correct for answer in checks)
 
 
@@ -52,13 +54,19 @@ def people_in(batch: Batch) -> Iterator[Person]:
         visits = list(batch.visits[participant.pk].values())
         answers = [answer for visit in visits for answer in batch.answers[visit.pk]]
         scales = scores_of(batch, participant)[None]
-        yield Person(participant, visits, answers, batch.calls[participant.pk], scales, flagged[participant.pk])
+        yield Person(
+            participant, visits, answers, batch.calls[participant.pk], scales, flagged[participant.pk]
+        )
 
 
 def _columns(selection: Selection) -> Iterator[Column]:
     if selection.include_ids:
-        yield Column("outside_id", "text", "Their id elsewhere, or their link's label.", "participant.outside_id")
-    yield Column("source", "text", "How they came, such as public_link, personal_link or pilot.", "participant.source")
+        yield Column(
+            "outside_id", "text", "Their id elsewhere, or their link's label.", "participant.outside_id"
+        )
+    yield Column(
+        "source", "text", "How they came, such as public_link, personal_link or pilot.", "participant.source"
+    )
     yield Column(
         "status",
         "text",
@@ -76,12 +84,16 @@ def _columns(selection: Selection) -> Iterator[Column]:
         Column("enrolled_at", "time", "When they enrolled.", "participant.enrolled_at"),
         Column("left_at", "time", "When they finished or left.", "participant.left_at"),
         Column("seconds", "number", "From enrolled_at to left_at."),
-        Column("last_step", "text", "The last step reached.", lambda p: p.visits[-1].step if p.visits else None),
+        Column(
+            "last_step", "text", "The last step reached.", lambda p: p.visits[-1].step if p.visits else None
+        ),
         Column("rounds_finished", "integer", "Counted rounds that they finished."),
         Column("check_tries", "integer", "The most tries that they used at one comprehension check."),
         Column("attention_failures", "integer", "Attention checks that they failed."),
         Column("flagged_rounds", "integer", "Their sessions with a fallback flag, practice included."),
-        Column("flags", "json", "Departures from the design outside sessions, with causes.", "participant.flags"),
+        Column(
+            "flags", "json", "Departures from the design outside sessions, with causes.", "participant.flags"
+        ),
     ]
     yield from SPEND_COLUMNS
     yield from scale_columns(selection, each_round=False)

@@ -34,6 +34,11 @@ def scale_columns(selection: Selection, *, each_round: bool) -> list[Column]:
         return lambda subject: subject.scales.get(scale)
 
     return [
-        Column(f"scale_{scale}", "number", f"The mean score of those answered among: {', '.join(items)}.", score(scale))
+        Column(
+            f"scale_{scale}",
+            "number",
+            f"The mean score of those answered among: {', '.join(items)}.",
+            score(scale),
+        )
         for scale, items in members.items()
     ]

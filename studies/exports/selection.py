@@ -68,7 +68,9 @@ class Selection:
 
 def calls_with(ids: list[int]) -> Iterator[LLMCall]:
     for start in range(0, len(ids), IDS_IN_A_QUERY):
-        yield from LLMCall.objects.filter(pk__in=ids[start : start + IDS_IN_A_QUERY]).defer("sent").order_by("pk")
+        yield from (
+            LLMCall.objects.filter(pk__in=ids[start : start + IDS_IN_A_QUERY]).defer("sent").order_by("pk")
+        )
 
 
 @dataclass
@@ -133,7 +135,9 @@ class Batch:
         return _grouped(model.objects.filter(seat__in=[each.seat.pk for each in self.rounds]), "seat_id")
 
     def by_session(self, model: Any) -> dict[Any, list[Any]]:
-        return _grouped(model.objects.filter(session__in=[each.session.pk for each in self.rounds]), "session_id")
+        return _grouped(
+            model.objects.filter(session__in=[each.session.pk for each in self.rounds]), "session_id"
+        )
 
 
 def _grouped(rows: QuerySet[Any], key: str) -> dict[Any, list[Any]]:

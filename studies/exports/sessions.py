@@ -25,9 +25,15 @@ def _assistant(outcome: Outcome, field: str) -> object:
 SETTINGS = [
     Column("step", "text", "The step's name.", "visit.step"),
     Column("is_practice", "boolean", "Whether it was a practice round.", "session.setup.is_practice"),
-    Column("scenario", "text", "The scenario's key under materials in the version's file.", "treatment.scenario"),
-    Column("role", "integer", "The participant's role: 0 is the scenario's first, 1 its second.", "seat.role"),
-    Column("role_name", "text", "That role's name.", lambda o: o.session.setup.scenario.roles[o.seat.role].name),
+    Column(
+        "scenario", "text", "The scenario's key under materials in the version's file.", "treatment.scenario"
+    ),
+    Column(
+        "role", "integer", "The participant's role: 0 is the scenario's first, 1 its second.", "seat.role"
+    ),
+    Column(
+        "role_name", "text", "That role's name.", lambda o: o.session.setup.scenario.roles[o.seat.role].name
+    ),
     Column(
         "partner",
         "text",
@@ -43,14 +49,21 @@ SETTINGS = [
     Column("n_steps", "integer", "The most offers that each side could make.", "session.setup.n_steps"),
     Column("time_limit", "number", "The seconds allowed, before any extension.", "session.setup.time_limit"),
     Column("assistant", "text", "The assistant's profile. Empty for none.", lambda o: _assistant(o, "name")),
-    Column("autonomy", "text", "The autonomy granted: suggest, semi or full.", lambda o: _assistant(o, "autonomy")),
+    Column(
+        "autonomy",
+        "text",
+        "The autonomy granted: suggest, semi or full.",
+        lambda o: _assistant(o, "autonomy"),
+    ),
     Column(
         "assistant_started_on",
         "boolean",
         "Whether the assistant's switch was on at the start.",
         lambda o: o.panel.starts_enabled if o.panel.assistant else None,
     ),
-    Column("autopilot", "text", "The autopilot's profile.", lambda o: getattr(o.panel.autopilot, "name", None)),
+    Column(
+        "autopilot", "text", "The autopilot's profile.", lambda o: getattr(o.panel.autopilot, "name", None)
+    ),
     Column("seed", "integer", "The seed of the partner's random choices.", "session.setup.seed"),
 ]
 
@@ -71,7 +84,12 @@ RESULTS = [
         lambda o: o.last_move and o.last_move.actor,
     ),
     Column("agreed", "boolean", "Whether there was a deal."),
-    Column("agreement", "json", "The deal: a value for each issue.", lambda o: o.session.offer if o.agreed else None),
+    Column(
+        "agreement",
+        "json",
+        "The deal: a value for each issue.",
+        lambda o: o.session.offer if o.agreed else None,
+    ),
     Column("moves", "integer", "Moves by anyone.", "session.move_count"),
     Column("utility", "number", f"The participant's utility before any discount. {NO_DEAL}", "seat.utility"),
     Column("partner_utility", "number", f"The other side's. {NO_DEAL}", "other_seat.utility"),
@@ -102,7 +120,9 @@ RESULTS = [
         "number",
         "Of this seat's moves that came after advice, the share that were exactly the last advice.",
     ),
-    Column("has_fallback", "boolean", "Whether it departed from its design.", lambda o: bool(o.session.flags)),
+    Column(
+        "has_fallback", "boolean", "Whether it departed from its design.", lambda o: bool(o.session.flags)
+    ),
     Column("flags", "json", "Each departure from the design, with its first cause.", "session.flags"),
 ]
 
@@ -113,7 +133,9 @@ def _share_column(actor: Actor) -> Column:
 
 
 def _flag_column(flag: str) -> Column:
-    return Column(f"flag_{flag}", "boolean", f"Whether flags holds {flag}.", lambda o: flag in o.session.flags)
+    return Column(
+        f"flag_{flag}", "boolean", f"Whether flags holds {flag}.", lambda o: flag in o.session.flags
+    )
 
 
 def _columns(selection: Selection) -> Iterator[Column]:

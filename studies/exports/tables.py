@@ -22,7 +22,9 @@ class Row(NamedTuple):
 
 
 class Column:
-    def __init__(self, name: str, type: ColumnType, description: str, read: Callable[[Any], Any] | str = "") -> None:
+    def __init__(
+        self, name: str, type: ColumnType, description: str, read: Callable[[Any], Any] | str = ""
+    ) -> None:
         """`read` is a function of the row's subject, or a dotted path into it, by default the name."""
         self.name, self.type, self.description = name, type, description
         self.read = read if callable(read) else attrgetter(read or name)
@@ -69,8 +71,15 @@ SHARED_COLUMNS = [
         "Whether the row comes from a preview or a pilot.",
         lambda row: bool(row.participant and row.participant.is_test),
     ),
-    RowColumn("version", "integer", "The study's version. Empty for a draft that was only tested.", _of_version("number")),
-    RowColumn("version_hash", "text", "The SHA-256 of that version's file in this export.", _of_version("hash")),
+    RowColumn(
+        "version",
+        "integer",
+        "The study's version. Empty for a draft that was only tested.",
+        _of_version("number"),
+    ),
+    RowColumn(
+        "version_hash", "text", "The SHA-256 of that version's file in this export.", _of_version("hash")
+    ),
 ]
 
 ROUND = RowColumn(
@@ -80,7 +89,10 @@ ROUND = RowColumn(
     lambda row: row.visit and row.visit.round_number,
 )
 SESSION = RowColumn(
-    "session", "text", "The negotiation's id, as in sessions.csv.", lambda row: row.visit and row.visit.session_id
+    "session",
+    "text",
+    "The negotiation's id, as in sessions.csv.",
+    lambda row: row.visit and row.visit.session_id,
 )
 
 
@@ -88,7 +100,9 @@ def factor_columns(selection: Selection, *, with_within: bool) -> list[Column]:
     """One for each factor of any version. A visit knows its levels, and a participant only their cell."""
 
     def level(factor: str) -> Callable[[Row], Any]:
-        return lambda row: (row.visit.levels if row.visit else row.participant.cell if row.participant else {}).get(factor)
+        return lambda row: (
+            row.visit.levels if row.visit else row.participant.cell if row.participant else {}
+        ).get(factor)
 
     factors = {
         factor.name: factor

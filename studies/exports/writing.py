@@ -48,7 +48,9 @@ def write_folder(selection: Selection, folder: Path) -> dict[str, int]:
         writers = {name: csv.writer(stack.enter_context(_create(folder, name))) for name in columns}
         for table in TABLES:
             writers[table.name].writerow(column.name for column in columns[table.name])
-            counts[table.name] += _write(writers[table.name], columns[table.name], table.study_rows(selection))
+            counts[table.name] += _write(
+                writers[table.name], columns[table.name], table.study_rows(selection)
+            )
         for batch in selection.batches():
             for table in TABLES:
                 counts[table.name] += _write(writers[table.name], columns[table.name], table.rows(batch))
@@ -62,7 +64,10 @@ def write_folder(selection: Selection, folder: Path) -> dict[str, int]:
 
 
 def write_zip(selection: Selection, target: IO[bytes]) -> None:
-    with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
         write_folder(selection, Path(scratch))
         for path in sorted(Path(scratch).iterdir()):
             archive.write(path, path.name)

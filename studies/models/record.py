@@ -151,7 +151,9 @@ class Answer(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["visit", "item", "attempt"], name="one_answer_per_try")]
+        constraints = [
+            models.UniqueConstraint(fields=["visit", "item", "attempt"], name="one_answer_per_try")
+        ]
 
     def __str__(self) -> str:
         return self.item

@@ -24,7 +24,11 @@ class RoundSettings(models.Model):
     first_mover = models.CharField(
         max_length=20,
         default="participant",
-        choices=[("participant", "The participant"), ("partner", "The partner"), ("random", "Drawn each round")],
+        choices=[
+            ("participant", "The participant"),
+            ("partner", "The partner"),
+            ("random", "Drawn each round"),
+        ],
     )
     n_steps = models.PositiveSmallIntegerField(
         "step limit",

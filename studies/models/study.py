@@ -51,7 +51,7 @@ class Study(RoundSettings):
         decimal_places=2,
         default=Decimal(20),
         validators=[MinValueValidator(0), MaxValueValidator(10_000_000)],
-        help_text="Pilots count too. Once less than one participant's budget is left, nobody new is enrolled.",
+        help_text="Pilots count too. Enrolment stops when less than one participant's budget is left.",
     )
     max_tokens = models.PositiveBigIntegerField("token cap of the study", null=True, blank=True)
 
@@ -84,7 +84,10 @@ class Study(RoundSettings):
         validators=[MinValueValidator(0), MaxValueValidator(10_000_000)],
     )
     participant_max_tokens = models.PositiveIntegerField(
-        "token cap of a participant", null=True, blank=True, help_text="Needed for a model with no known price."
+        "token cap of a participant",
+        null=True,
+        blank=True,
+        help_text="Needed for a model with no known price.",
     )
     when_budget_ends = models.CharField(
         "when a participant's budget runs out",

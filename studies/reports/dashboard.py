@@ -42,7 +42,10 @@ def dashboard_of(study: Study, *, tests: bool) -> dict[str, Any]:
     ways_out = Counter(people.values_list("way_out", flat=True))
     version = study.versions.last() if tests else study.current_version
     under_way = _under_way(visits.filter(participant__way_out="", position=F("participant__position")))
-    flags = [*visits.filter(session__isnull=False).values_list("session__flags"), *people.values_list("flags")]
+    flags = [
+        *visits.filter(session__isnull=False).values_list("session__flags"),
+        *people.values_list("flags"),
+    ]
     return {
         "enrolled": ways_out.total(),
         "finished": ways_out[WayOut.DONE],
@@ -88,17 +91,26 @@ def _latest(*times: datetime | None) -> datetime:
 def _funnel(visits: Any, design: Design | None, enrolled: int) -> list[dict[str, Any]]:
     counted = visits.order_by().values("step").annotate(people=Count("participant", distinct=True))
     reached = dict(counted.values_list("step", "people"))
-    last = visits.filter(position=F("participant__position")).exclude(participant__way_out__in=["", WayOut.DONE])
+    last = visits.filter(position=F("participant__position")).exclude(
+        participant__way_out__in=["", WayOut.DONE]
+    )
     left = Counter(last.values_list("step", flat=True))
     names = dict.fromkeys([*(step.name for step in (design.steps if design else ())), *reached])
     return [
-        {"step": name, "reached": reached.get(name, 0), "left": left[name], "share": 100 * reached.get(name, 0) // (enrolled or 1)}
+        {
+            "step": name,
+            "reached": reached.get(name, 0),
+            "left": left[name],
+            "share": 100 * reached.get(name, 0) // (enrolled or 1),
+        }
         for name in names
     ]
 
 
 def _cells(people: Any, design: Design | None) -> list[dict[str, Any]]:
-    counts: dict[str, Counter[str]] = {label_of(cell): Counter() for cell in crossed(design, within=False)} if design else {}
+    counts: dict[str, Counter[str]] = (
+        {label_of(cell): Counter() for cell in crossed(design, within=False)} if design else {}
+    )
     for cell, way_out in people.exclude(way_out=WayOut.WITHDRAWN).values_list("cell", "way_out"):
         counts.setdefault(label_of(cell), Counter())[way_out] += 1
     return [

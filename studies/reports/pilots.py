@@ -45,10 +45,11 @@ class PilotReport:
         done = self.finished
         text = f"{len(done)} of {len(self.bots)} finished."
         if done:
+            seconds, costs = fmean(bot.seconds or 0 for bot in done), [bot.cost for bot in done]
             text += (
-                f" Per participant: {fmean(bot.seconds or 0 for bot in done):.1f} s, not counting a person's time"
-                f" to read and think, and ${sum(bot.cost for bot in done) / len(done):.4f} for"
-                f" {fmean(bot.calls for bot in done):.1f} LLM calls (at most ${max(bot.cost for bot in done):.4f})."
+                f" Per participant: {seconds:.1f} s, not counting a person's time to read and think,"
+                f" and {fmean(bot.calls for bot in done):.1f} LLM calls,"
+                f" which cost ${sum(costs) / len(costs):.4f} (at most ${max(costs):.4f})."
             )
         if flagged := sum(bool(bot.flags) for bot in self.bots):
             text += f" {flagged} met a fallback."
@@ -72,7 +73,8 @@ def pilot_report(pilot: Pilot) -> PilotReport:
                     calls=len(person.calls),
                     tokens=sum(call.prompt_tokens + call.completion_tokens for call in person.calls),
                     cost=sum((call.cost or 0 for call in person.calls), Decimal(0)),
-                    flags=bot.flags | {flag: cause for each in sessions for flag, cause in each.flags.items()},
+                    flags=bot.flags
+                    | {flag: cause for each in sessions for flag, cause in each.flags.items()},
                 )
             )
     return PilotReport(bots)

@@ -27,7 +27,9 @@ def interval_plot(title: str, estimates: list[Estimate]) -> Plot:
     low, high = round(min(ends), 9), round(max(ends), 9)
     if low == high:
         low, high = low - 0.5, high + 0.5
-    ticks = [round(float(tick), 9) + 0.0 for tick in MaxNLocator(4, steps=[1, 2, 2.5, 5]).tick_values(low, high)]
+    ticks = [
+        round(float(tick), 9) + 0.0 for tick in MaxNLocator(4, steps=[1, 2, 2.5, 5]).tick_values(low, high)
+    ]
 
     def place(value: float | None, fallback: float) -> float:
         return round(100 * ((fallback if value is None else value) - ticks[0]) / (ticks[-1] - ticks[0]), 2)

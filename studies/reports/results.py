@@ -1,4 +1,4 @@
-"""The main outcomes by condition. Each participant counts once in a condition, with the mean of their rounds."""
+"""The main outcomes by condition. A participant counts once in each, with the mean of their rounds."""
 
 import math
 from collections import defaultdict
@@ -62,7 +62,9 @@ def estimate(condition: str, means: Sequence[float], *, is_share: bool = False) 
 
 def results_of(selection: Selection, factor: str = "") -> Results:
     """By every combination of levels, or by one factor's."""
-    values: dict[str, dict[str, dict[int, list[float]]]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    values: dict[str, dict[str, dict[int, list[float]]]] = defaultdict(
+        lambda: defaultdict(lambda: defaultdict(list))
+    )
     rounds = broken_off = flagged = 0
 
     def note(measure: str, levels: dict[str, str], participant: int, value: float | None) -> None:
@@ -91,6 +93,9 @@ def results_of(selection: Selection, factor: str = "") -> Results:
             estimate(condition, [fmean(own) for own in people.values()], is_share=measure in SHARES)
             for condition, people in sorted(values[measure].items())
         ]
-        for measure in [*(name for name in MEASURES if name in values), *sorted(values.keys() - MEASURES.keys())]
+        for measure in [
+            *(name for name in MEASURES if name in values),
+            *sorted(values.keys() - MEASURES.keys()),
+        ]
     }
     return Results(estimates, rounds, broken_off, flagged)

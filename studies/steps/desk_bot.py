@@ -25,7 +25,9 @@ def _decide(seat: Seat, rng: Random) -> Decision:
     view, session = Viewpoint(seat), seat.session
     best = session.domain.best_outcome(seat.role)
     top, floor = view.utility(best), seat.reserved_value
-    progress = (session.move_count // 2 + rng.random()) / min(session.setup.n_steps or PATIENCE_STEPS, PATIENCE_STEPS)
+    progress = (session.move_count // 2 + rng.random()) / min(
+        session.setup.n_steps or PATIENCE_STEPS, PATIENCE_STEPS
+    )
     wanted = max(floor, top - (top - floor) * progress)
     offer = view.partner_offer
     if offer and view.utility(offer) >= wanted and not session.domain.breaches(seat.role, offer):

@@ -98,7 +98,9 @@ class Rounds(StepKind):
             return None
         # A round with a clock ends by itself, and the person may use all of its time to think.
         last_activity = session.activities.values_list("created_at", flat=True).last()
-        return max(filter(None, [session.ended_at or session.deadline, session.turn_started_at, last_activity]))
+        return max(
+            filter(None, [session.ended_at or session.deadline, session.turn_started_at, last_activity])
+        )
 
     def abandon(self, place: Place) -> None:
         if session := place.visit.session:

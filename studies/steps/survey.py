@@ -60,7 +60,9 @@ class Survey(StepKind):
         return Go.NEXT
 
     def bot_turn(self, place: Place, rng: Random) -> dict[str, list[str]]:
-        return {SurveyForm.field_name(index): bot_answer(item, rng) for index, item in enumerate(place.stop.items)}
+        return {
+            SurveyForm.field_name(index): bot_answer(item, rng) for index, item in enumerate(place.stop.items)
+        }
 
 
 def _is_inattentive(place: Place) -> bool:

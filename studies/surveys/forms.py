@@ -37,7 +37,9 @@ class Question:
     @property
     def is_row(self) -> bool:
         """An attention check must look like the Likert items around it."""
-        return self.item.kind in (ItemKind.LIKERT, ItemKind.ATTENTION) and len(self.item.options) <= MAX_IN_A_ROW
+        return (
+            self.item.kind in (ItemKind.LIKERT, ItemKind.ATTENTION) and len(self.item.options) <= MAX_IN_A_ROW
+        )
 
     @property
     def ends(self) -> tuple[Any, Any]:
@@ -69,7 +71,9 @@ class SurveyForm(forms.Form):
 
     def questions(self, *, with_errors: bool) -> list[Question]:
         errors = {name: str(messages[0]) for name, messages in self.errors.items()} if with_errors else {}
-        return [Question(item, name, self.sent[name], errors.get(name, "")) for name, item in self.items.items()]
+        return [
+            Question(item, name, self.sent[name], errors.get(name, "")) for name, item in self.items.items()
+        ]
 
     def answers(self) -> Iterator[tuple[ItemSpec, Any]]:
         for name, item in self.items.items():

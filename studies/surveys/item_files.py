@@ -14,7 +14,13 @@ MAX_BYTES = 1_000_000
 SEPARATORS = ",;\t"
 COLUMNS = tuple(ItemSpec.model_fields)
 NEEDED = ("name", "kind", "text")
-ALIASES = {"type": "kind", "question": "text", "min": "minimum", "max": "maximum", "correct_answer": "correct"}
+ALIASES = {
+    "type": "kind",
+    "question": "text",
+    "min": "minimum",
+    "max": "maximum",
+    "correct_answer": "correct",
+}
 KINDS = {spelling.casefold(): kind for kind in ItemKind for spelling in (kind.value, str(kind.label))}
 TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "x": True}
 TRUTHS |= {"no": False, "n": False, "false": False, "0": False}
@@ -27,13 +33,17 @@ def read_items(content: bytes, file_name: str) -> list[ItemSpec]:
     for number, row in rows:
         place = f"{file_name}, row {number}"
         if any(cell for index, cell in enumerate(row) if index >= len(header) or not header[index]):
-            raise DocumentError(f"{place}: a cell has no heading. If a text holds the separator, put it in quotes.")
+            raise DocumentError(
+                f"{place}: a cell has no heading. If a text holds the separator, put it in quotes."
+            )
         item = _item({column: cell for column, cell in zip(header, row, strict=False) if cell}, place)
         if item.name in items:
             raise DocumentError(f'{place}: the name "{item.name}" is used twice. Rename one.')
         items[item.name] = item
         if len(items) > MAX_ITEMS:
-            raise DocumentError(f"{file_name}: a step can have at most {MAX_ITEMS} questions. Split the file.")
+            raise DocumentError(
+                f"{file_name}: a step can have at most {MAX_ITEMS} questions. Split the file."
+            )
     if not items:
         raise DocumentError(f"{file_name}: there are no questions below the headings.")
     return list(items.values())
@@ -55,7 +65,9 @@ def _table(text: str, file_name: str) -> tuple[list[str], list[tuple[int, list[s
     """The separator is the one under which some row has the headings. Rows above that one are a title."""
     failure = f"no row has the headings {', '.join(NEEDED)}. Add them above the questions."
     for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
+        )
         header, rows = None, []
         try:
             for number, cells in enumerate(reader, 1):
@@ -66,7 +78,9 @@ def _table(text: str, file_name: str) -> tuple[list[str], list[tuple[int, list[s
                     rows.append((number, row))
         except csv.Error as error:
             if header:
-                raise DocumentError(f"{file_name}, line {reader.line_num}: check the quotes ({error}).") from None
+                raise DocumentError(
+                    f"{file_name}, line {reader.line_num}: check the quotes ({error})."
+                ) from None
         if header:
             return header, rows
     raise DocumentError(f"{file_name}: {failure}")

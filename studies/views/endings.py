@@ -1,4 +1,4 @@
-"""The pages on which a study ends for somebody. They are drawn from committed rows, so a reload keeps them."""
+"""The pages on which a study ends for somebody. They show committed rows, so a reload keeps them."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

@@ -61,7 +61,9 @@ def enter(request: HttpRequest, study: Study, admit: Callable[[Guest], Participa
         return HttpResponse()
     if guest_id_in(request.COOKIES) is None:
         if COOKIE_WAS_SET in request.GET:
-            text = _("The study needs one cookie to remember your place. Allow cookies, and open the link again.")
+            text = _(
+                "The study needs one cookie to remember your place. Allow cookies, and open the link again."
+            )
             return message_page(request, _("Cookies are blocked"), text, status=400)
         query = request.GET.copy()
         query[COOKIE_WAS_SET] = "1"

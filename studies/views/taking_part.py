@@ -78,7 +78,9 @@ def pulse(request: HttpRequest, participant: Participant) -> HttpResponse:
     """An open page asks every few seconds whether it is still current, and so shows that it is open."""
     place = current_place(participant)
     note_seen(participant)
-    state: dict[str, Any] = {"turn": place.visit.turn, "notices": _notices(place)} if place else {"turn": None}
+    state: dict[str, Any] = (
+        {"turn": place.visit.turn, "notices": _notices(place)} if place else {"turn": None}
+    )
     return JsonResponse(state)
 
 
@@ -87,7 +89,9 @@ def withdrawal(request: HttpRequest, participant: Participant) -> HttpResponse:
     if request.method == "POST":
         withdraw(participant)
     elif participant.way_out != WayOut.WITHDRAWN:
-        return render(request, "studies/withdraw.html", {"participant": participant, "design": participant.design})
+        return render(
+            request, "studies/withdraw.html", {"participant": participant, "design": participant.design}
+        )
     return redirect(participant)
 
 

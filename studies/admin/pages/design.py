@@ -24,7 +24,17 @@ from studies.design.freezing import freeze
 from studies.models import RoundSettings, Step, Study
 from studies.steps import KINDS
 
-ALWAYS_SHOWN = ["scenario", "role", "partner", "first_mover", "n_steps", "time_limit", "view", "assistant", "autopilot"]
+ALWAYS_SHOWN = [
+    "scenario",
+    "role",
+    "partner",
+    "first_mover",
+    "n_steps",
+    "time_limit",
+    "view",
+    "assistant",
+    "autopilot",
+]
 
 
 def overview(request: Any, study: Study) -> HttpResponse:
@@ -108,7 +118,9 @@ def _is_published(study: Study, design: Design | None) -> bool:
 
 def _step_row(step: Step) -> dict[str, Any]:
     kind = KINDS[step.kind]
-    details = [f"{name.replace('_', ' ')}: {value}" for name, value in step.options.items() if isinstance(value, int)]
+    details = [
+        f"{name.replace('_', ' ')}: {value}" for name, value in step.options.items() if isinstance(value, int)
+    ]
     if kind.has_items:
         details.append(f"questions: {step.items.count()}")
     if step.timing != Timing.ONCE:

@@ -64,7 +64,10 @@ def download_study(request: Any, study: Study) -> HttpResponse:
 def export(request: Any, study: Study) -> Any:
     if request.method != "POST":
         people = study.participants
-        counts = {"people": people.filter(is_test=False).count(), "tests": people.filter(is_test=True).count()}
+        counts = {
+            "people": people.filter(is_test=False).count(),
+            "tests": people.filter(is_test=True).count(),
+        }
         return render_page(request, study, "export", "Export", {"tables": TABLES, **counts})
     selection = Selection(study, "include_test" in request.POST, "include_ids" in request.POST)
     if selection.include_ids:

@@ -11,7 +11,9 @@ from parley.commands import Refused
 from studies.models import Study
 
 
-def render_page(request: HttpRequest, study: Study, name: str, title: str, context: dict[str, Any]) -> HttpResponse:
+def render_page(
+    request: HttpRequest, study: Study, name: str, title: str, context: dict[str, Any]
+) -> HttpResponse:
     """Render templates/studies/admin/<name>.html under the study's tabs."""
     from studies.admin.pages import tabs_of
 

@@ -29,7 +29,8 @@ def invite(request: Any, study: Study) -> HttpResponse:
         except Refused as refusal:
             messages.error(request, str(refusal))
     links = [
-        (link, public_url(request, link.get_absolute_url())) for link in study.links.select_related("participant")
+        (link, public_url(request, link.get_absolute_url()))
+        for link in study.links.select_related("participant")
     ]
     if "download" in request.GET:
         return _as_csv(study, links)

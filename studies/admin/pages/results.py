@@ -12,7 +12,11 @@ from studies.ways_out import WayOut
 
 
 def results(request: Any, study: Study) -> HttpResponse:
-    tests, factor, version = "tests" in request.GET, request.GET.get("factor", ""), request.GET.get("version", "")
+    tests, factor, version = (
+        "tests" in request.GET,
+        request.GET.get("factor", ""),
+        request.GET.get("version", ""),
+    )
     only = Q(is_test=tests, way_out=WayOut.DONE)
     if version:
         only &= Q(version__number=whole_number(version))

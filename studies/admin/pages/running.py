@@ -30,4 +30,6 @@ def dashboard(request: Any, study: Study) -> HttpResponse:
         set_status(study, Study.Status(request.POST["status"]), request.user)
         return redirect(request.get_full_path())
     tests = "tests" in request.GET
-    return render_page(request, study, "dashboard", "Dashboard", {"tests": tests, **dashboard_of(study, tests=tests)})
+    return render_page(
+        request, study, "dashboard", "Dashboard", {"tests": tests, **dashboard_of(study, tests=tests)}
+    )

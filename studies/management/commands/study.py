@@ -85,7 +85,9 @@ class Command(TyperCommand):
     def load(
         self,
         file: Annotated[Path, Argument(help="A YAML file, as dump prints it.")],
-        owner: Annotated[str, Option(help="A researcher's username. Without one, only superusers see it.")] = "",
+        owner: Annotated[
+            str, Option(help="A researcher's username. Without one, only superusers see it.")
+        ] = "",
     ) -> None:
         """Add a study from a file, as a draft."""
         user = User.objects.filter(username=owner).first()
