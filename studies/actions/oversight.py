@@ -5,9 +5,9 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
-from negotiation.actions.notices import send_notice
 
 from negotiation.actions.moves import checked_message, make_move
+from negotiation.actions.notices import send_notice
 from negotiation.actions.sessions import extend_deadline
 from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.models import Session
