@@ -83,10 +83,20 @@ class Proposal:
 
 
 @dataclass(frozen=True)
+class Clock:
+    """A live room's time, in seconds. `silence` is 0 until nobody has spoken for the room's set time."""
+
+    elapsed: float
+    total: float
+    silence: float = 0
+
+
+@dataclass(frozen=True)
 class Talk:
     agenda: Agenda
     turns: tuple[Turn, ...]
     max_turns: int
+    clock: Clock | None = None
 
     def until(self, number: int) -> "Talk":
         return Talk(self.agenda, self.turns[:number], self.max_turns)
@@ -102,8 +112,14 @@ class Talk:
     @property
     def progress(self) -> float:
         """From 0 to 1: the share of the parties' speaking time that is spent."""
+        if self.clock:
+            return min(1.0, self.clock.elapsed / self.clock.total)
         spent = len(self.party_turns)
         return spent / (spent + self.turns_left) if spent else 0.0
+
+    @property
+    def has_fallen_silent(self) -> bool:
+        return bool(self.clock and self.clock.silence)
 
     def silence_of(self, speaker: str) -> int:
         """How many party turns have passed since this party, or the mediator, last spoke."""

@@ -1,3 +1,3 @@
-from mediation.admin import experiments, runs, scenarios
+from mediation.admin import experiments, rooms, runs, scenarios
 
-__all__ = ["experiments", "runs", "scenarios"]
+__all__ = ["experiments", "rooms", "runs", "scenarios"]

@@ -44,7 +44,7 @@ parties:
 
 def as_yaml(scenario: Scenario) -> str:
     document = {"version": scenario.version, **scenario.model_dump(exclude_defaults=True)}
-    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=66)
 
 
 class ScenarioForm(forms.ModelForm[StoredScenario]):

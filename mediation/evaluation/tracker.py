@@ -20,15 +20,17 @@ from mediation.scenarios.schema import MEDIATOR, Brief
 PairQuestion = tuple[int, Pair, dict[str, Pair]]
 
 
-def track(talk: Talk, briefs: Sequence[Brief], judge: Judge, earlier: Judgments | None = None) -> Judgments:
-    """Judge a talk. What `earlier` has already answered about it is kept, and not asked again."""
+def track(
+    talk: Talk, briefs: Sequence[Brief], judge: Judge, earlier: Judgments | None = None, *, retry: bool = True
+) -> Judgments:
+    """Judge a talk. What `earlier` has answered is kept, and its failures too unless `retry`."""
     earlier = earlier or Judgments(judge=judge.name)
     brief_of = {brief.id: brief for brief in briefs}
     read_already: dict[tuple[int, str], StanceJudgment | InterventionJudgment] = {
-        **{(j.turn, j.party): j for j in earlier.stances if not j.failure},
-        **{(j.turn, MEDIATOR): j for j in earlier.interventions if not j.failure},
+        **{(j.turn, j.party): j for j in earlier.stances if not (retry and j.failure)},
+        **{(j.turn, MEDIATOR): j for j in earlier.interventions if not (retry and j.failure)},
     }
-    scored_already = {(j.turn, j.pair): j for j in earlier.pairs if not j.failure}
+    scored_already = {(j.turn, j.pair): j for j in earlier.pairs if not (retry and j.failure)}
 
     def read(question: tuple[int, str]) -> StanceJudgment | InterventionJudgment:
         number, speaker = question
@@ -49,7 +51,9 @@ def track(talk: Talk, briefs: Sequence[Brief], judge: Judge, earlier: Judgments 
 
     def score(question: PairQuestion) -> PairJudgment:
         number, pair, stances = question
-        if (known := scored_already.get((number, pair))) and known.scores.keys() == stances.keys():
+        if (known := scored_already.get((number, pair))) and (
+            known.failure or known.scores.keys() == stances.keys()
+        ):
             return known
         try:
             scores = judge.agreement(talk.until(number), pair, stances)

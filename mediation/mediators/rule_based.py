@@ -22,13 +22,15 @@ Plan = tuple[float, str, Utterance]
 def _may_speak(talk: Talk) -> bool:
     """Its turns are taken from the parties, so it leaves them two rounds at a time, and the last round."""
     a_round = len(talk.agenda.parties)
-    return (
+    return talk.has_fallen_silent or (
         talk.silence_of(MEDIATOR) >= 2 * a_round and talk.turns_left > a_round and not trouble.is_voting(talk)
     )
 
 
 def _is_stuck(talk: Talk) -> bool:
-    return _may_speak(talk) and (trouble.fresh_refusal(talk) or trouble.is_stalled(talk))
+    return _may_speak(talk) and (
+        talk.has_fallen_silent or trouble.fresh_refusal(talk) or trouble.is_stalled(talk)
+    )
 
 
 def _suggestion(talk: Talk, topic: str) -> Utterance:
@@ -37,13 +39,23 @@ def _suggestion(talk: Talk, topic: str) -> Utterance:
     return Utterance(text=f"{text} Could the rest of you live with it?", positions=suggested)
 
 
+def _invitation(talk: Talk) -> Utterance:
+    if (table := talk.on_the_table) and not table.is_refused:
+        waited_for = [party for party in talk.positions if party not in table.votes]
+        question = "can you accept the package on the table?"
+    else:
+        waited_for, question = [], "we have not heard from you for a while. Where do you stand?"
+    quiet = max(waited_for or talk.positions, key=talk.silence_of)
+    return Utterance(text=f"{talk.agenda.name_of(quiet)}, {question}", addressee=quiet)
+
+
 class Placebo(Mediator):
     """Speaks when the rule-based generic mediator would, and says nothing of substance."""
 
     def decide(self, talk: Talk, rng: Random) -> Decision:
         if not _is_stuck(talk):
             return Decision()
-        topics = talk.party_turns[-1].mentioned[:1]
+        topics = talk.party_turns[-1].mentioned[:1] if talk.party_turns else []
         name = talk.agenda.topic(topics[0]).name.lower() if topics else "that point"
         return Decision(Utterance(text=rng.choice(EMPTY_PHRASES).format(topic=name), topics=topics))
 
@@ -52,9 +64,11 @@ class RuleBasedGeneric(Mediator):
     """After a refusal or a stall, points to the most backed option on the most divided topic."""
 
     def decide(self, talk: Talk, rng: Random) -> Decision:
-        if not _is_stuck(talk) or not (topic := trouble.most_divided(talk)):
+        topic = None if trouble.is_voting(talk) else trouble.most_divided(talk)
+        if not _is_stuck(talk) or not (topic or talk.has_fallen_silent):
             return Decision()
-        return Decision(_suggestion(talk, topic), [musing("The group is stuck.", voiced=True)])
+        said = _suggestion(talk, topic) if topic else _invitation(talk)
+        return Decision(said, [musing("The group is stuck.", voiced=True)])
 
 
 class RuleBasedSocial(Mediator):
@@ -82,14 +96,17 @@ class RuleBasedSocial(Mediator):
             yield 4.2, "Emotion: a package has just been refused."
         if trouble.is_stalled(talk):
             yield 4.0, "Cognition: nobody has moved for a round."
+        if talk.has_fallen_silent:
+            yield 3.9, "Communication: the room has fallen silent."
         if party := trouble.left_out(talk):
             yield 3.8, f"Communication: {talk.agenda.name_of(party)} has gone quiet."
 
     def _plans(self, talk: Talk, rng: Random) -> Iterator[Plan]:
-        quiet = max(talk.positions, key=talk.silence_of)
-        text = f"{talk.agenda.name_of(quiet)}, we have not heard from you for a while. Where do you stand?"
-        merit = 4.0 if trouble.left_out(talk) else 2.0
-        yield merit, "Facilitative: bring in the quietest party.", Utterance(text=text, addressee=quiet)
+        is_waiting = talk.has_fallen_silent and not all(talk.positions.values())
+        merit = 4.0 if trouble.left_out(talk) or is_waiting else 2.0
+        yield merit, "Facilitative: bring in the quietest party.", _invitation(talk)
+        if trouble.is_voting(talk):
+            return
 
         text = "Each of you is protecting something that matters. A refusal tells us what, so let us use it."
         merit = 2.8 if trouble.fresh_refusal(talk) else 1.5

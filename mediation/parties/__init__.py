@@ -3,7 +3,7 @@
 from random import Random
 from typing import Protocol
 
-from mediation.conversation import Talk, Thought, Utterance
+from mediation.conversation import Proposal, Talk, Thought, Utterance
 from mediation.llm import Client
 from mediation.parties.model_based import ModelParty
 from mediation.parties.rule_based import RuleBasedParty
@@ -26,6 +26,9 @@ class Party(Protocol):
         """Up to `count` thoughts, each rated for the urge to speak."""
 
     def speak(self, talk: Talk, thought: Thought, rng: Random) -> Utterance: ...
+
+    def answer(self, talk: Talk, table: Proposal, rng: Random) -> Utterance:
+        """Accept or refuse the package on the table, while the talks go on."""
 
     def vote(self, talk: Talk, package: Package, rng: Random) -> bool: ...
 

@@ -5,7 +5,7 @@ from random import Random
 
 from pydantic import BaseModel, Field
 
-from mediation.conversation import Talk, Thought, Utterance
+from mediation.conversation import Proposal, Talk, Thought, Utterance
 from mediation.llm import SEEDS, Client, Rating
 from mediation.prompts import brief_text, quoted, talk_values
 from mediation.scenarios.schema import Brief, Mode, Package
@@ -50,6 +50,17 @@ class ModelParty:
         return self.client.ask(
             "party_speak", values, Utterance, rng.randrange(SEEDS), lambda said: said.check(talk.agenda)
         )
+
+    def answer(self, talk: Talk, table: Proposal, rng: Random) -> Utterance:
+        def check(said: Utterance) -> None:
+            said.check(talk.agenda)
+            if said.vote is None or said.package != table.package:
+                raise ValueError(f'Give "package" as {quoted(table.package)}, and "vote" as true or false')
+
+        worth = self.brief.points_for(table.package)
+        thought = f"I must accept or refuse the package on the table, which gives me {worth:g} points."
+        values = self._values(talk) | {"thought": quoted(thought)}
+        return self.client.ask("party_speak", values, Utterance, rng.randrange(SEEDS), check)
 
     def vote(self, talk: Talk, package: Package, rng: Random) -> bool:
         ballot = {"package": quoted(package), "points": f"{self.brief.points_for(package):g}"}

@@ -67,6 +67,11 @@ class RuleBasedParty:
         assert thought.draft, "A rule-based party can voice only its own thoughts."
         return thought.draft
 
+    def answer(self, talk: Talk, table: Proposal, rng: Random) -> Utterance:
+        aspiration = self.aspiration(talk)
+        is_enough = self.brief.points_for(table.package) >= aspiration
+        return self._answer(table, is_enough, self._target(talk, aspiration, rng), aspiration)[2]
+
     def vote(self, talk: Talk, package: Package, rng: Random) -> bool:
         return self.brief.points_for(package) >= self.brief.walk_away - TOLERANCE
 

@@ -59,8 +59,18 @@ def talk_values(talk: Talk) -> dict[str, object]:
         "conversation": turns_text(talk.turns[-RECENT_TURNS:]),
         "positions": quoted(talk.positions),
         "table": f"{quoted(table.package)}, with the votes {quoted(table.votes)}" if table else "none",
-        "turns_left": talk.turns_left,
+        "remaining": _remaining(talk),
     }
+
+
+def _remaining(talk: Talk) -> str:
+    if (clock := talk.clock) is None:
+        return f"Turns left before the final vote, which must be unanimous: {talk.turns_left}"
+    silence = f" Nobody has spoken for {clock.silence:.0f} seconds." if clock.silence else ""
+    return (
+        f"This is a live chat with {clock.total - clock.elapsed:.0f} seconds left. "
+        f"There is a deal only if every party accepts the package on the table by then.{silence}"
+    )
 
 
 def _turn_line(turn: Turn) -> str:

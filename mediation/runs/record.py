@@ -61,6 +61,18 @@ class RecordedTurn(Turn):
         return Turn.model_construct(**{name: getattr(self, name) for name in Turn.model_fields})
 
 
+class RoomRecord(BaseModel):
+    """What only a live room has. docs/rooms.md explains the flags."""
+
+    end_reason: str
+    flags: list[str]
+    seat_flags: dict[str, list[str]]
+    # A researcher's notices, each with its seconds since the opening.
+    notices: list[tuple[float, str]]
+    dropped_replies: int
+    showed_consensus: bool
+
+
 class Run(BaseModel):
     status: Literal["unfinished", "complete", "failed"] = "unfinished"
     configuration: Configuration
@@ -68,6 +80,7 @@ class Run(BaseModel):
     conversation: list[RecordedTurn] = Field(default=[], max_length=MAX_TURNS)
     failures: list[Failure] = []
     outcome: Outcome | None = None
+    room: RoomRecord | None = None
     judgments: list[Judgments] = []
 
     @field_validator("scenario", mode="before")

@@ -85,7 +85,7 @@ class Brief(Seat):
 
 
 class Setting(Part):
-    version: Literal[1] = 1
+    version: Annotated[Literal[1], BeforeValidator(lambda value: 1 if value == "1" else value)] = 1
     slug: Id
     title: Name
     provenance: Prose = ""

@@ -15,3 +15,8 @@ document.addEventListener("click", ({ target, clientX }) => {
   const turns = Number(chart.closest("[data-turns]").dataset.turns);
   location.hash = `turn-${Math.min(turns, Math.max(1, Math.round(((clientX - left) / width) * turns)))}`;
 });
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

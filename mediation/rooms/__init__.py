@@ -1,0 +1,1 @@
+"""Live rooms, where people and simulated parties talk. `mediation.rooms.api` is what other apps use."""

@@ -1,0 +1,27 @@
+"""A stand-in for a person, for pilots."""
+
+from dataclasses import replace
+from random import Random
+from uuid import UUID
+
+from mediation.parties import build_party
+from mediation.rooms.moves import as_a_person, take_turn
+from mediation.rooms.record import talk_of
+from mediation.simulation.config import default_turns
+
+
+def bot_turn(room_id: UUID, party: str, rng: Random) -> None:
+    """Take one rule-based turn in a person's seat. It concedes by turns, so a pilot need not wait."""
+    with as_a_person(room_id, party) as room:
+        seat, talk = room.seats.get(party=party), talk_of(room)
+        seat.flag("bot")
+        seat.save()
+        room.flag("has_bots")
+        hurried = replace(talk, clock=None, max_turns=default_turns(room.setup.scenario))
+        bot = build_party(talk.agenda, seat.brief, "easy", None, Random(f"{room.seed} {party}"))
+        table = hurried.on_the_table
+        if table and not table.is_refused and party not in table.votes:
+            said = bot.answer(hurried, table, rng)
+        else:
+            said = bot.speak(hurried, bot.think(hurried, 1, rng)[0], rng)
+        take_turn(room, talk, party, said)
