@@ -8,10 +8,10 @@ from mediation.mediators import KINDS, Mediator
 
 
 def mediator_names() -> list[str]:
-    return list(dict.fromkeys([*KINDS, *getattr(settings, "PARLEY_MEDIATORS", {})]))
+    return list(dict.fromkeys([*KINDS, *settings.PARLEY_MEDIATORS]))
 
 
 def mediator_named(name: str) -> str | type[Mediator]:
     if name not in mediator_names():
         raise InputError(f'"{name}" is not a mediator. Use one of {", ".join(mediator_names())}.')
-    return name if name in KINDS else import_string(getattr(settings, "PARLEY_MEDIATORS", {})[name])
+    return name if name in KINDS else import_string(settings.PARLEY_MEDIATORS[name])

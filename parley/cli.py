@@ -15,6 +15,7 @@ WITHOUT_PREPARATION = {
     "help",
     "makemessages",
     "makemigrations",
+    "mediation",
     "migrate",
     "odrl",
     "showmigrations",

@@ -210,4 +210,5 @@ PARLEY_DESK_TOOLS = [
     "negotiation.tools.generators.LLMOfferGenerator",
     *env.list("PARLEY_EXTRA_DESK_TOOLS", default=[]),
 ]
+PARLEY_MEDIATORS: dict[str, str] = env.dict("PARLEY_MEDIATORS", default={})
 PARLEY_SHARED_SCOPES = ["studies.sharing.shared_scopes"]
