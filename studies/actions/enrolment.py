@@ -127,7 +127,9 @@ def _start(participant: Participant, cell: Levels | None, order: int | None) -> 
     set_budget(
         participant.ownership, max_cost=rules.participant_max_cost, max_tokens=rules.participant_max_tokens
     )
-    queue_idle_check(participant, participant.active_at)
+    # A bot may wait long for its turn, and its job has a time limit of its own.
+    if participant.pilot is None:
+        queue_idle_check(participant, participant.active_at)
     arrive(participant)
     return participant
 

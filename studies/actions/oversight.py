@@ -30,8 +30,8 @@ def send_message(participant: Participant, researcher: User, text: str) -> None:
     if not text:
         raise Refused("invalid", "Write a message first.")
     place = _under_way(participant)
-    if session := place.visit.session:
-        send_notice(session.seats.get(role=place.visit.role), text)
+    if seat := place.visit.seat:
+        send_notice(seat, text)
     log_act_on(place, researcher, "messaged", text=text)
 
 

@@ -15,9 +15,10 @@ from studies.models import Factor, Level, Study
 def limited_to(levels: Iterable[Level]) -> list[str]:
     """What would be shown to other people if these levels were deleted."""
     return [
-        f'the {part._meta.verbose_name} "{part.name}", which is only for {level}'
+        f'the {part} "{name}", which is only for {level}'
         for level in levels
-        for part in [*level.steps.all(), *level.items.all()]
+        for part, rows in [("step", level.steps), ("question", level.items)]
+        for name in rows.values_list("name", flat=True)
     ]
 
 

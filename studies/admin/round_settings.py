@@ -4,16 +4,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import forms
-from django.contrib import admin
-from django.db.models import Field, QuerySet
+from django.db.models import Field, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.text import capfirst
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget as Checkboxes
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from negotiation.tools.registry import tools_by_name
+from parley.people.scopes import visible_to
 from studies.design.document import Materials
 from studies.design.freezing import materials_of
+from studies.design.materials import offered_to_all
 from studies.design.setups import PROACTIVE_EVENTS
 from studies.design.treatment import Treatment
 from studies.models import RoundSettings, Study
@@ -81,9 +82,9 @@ def setting_field(column: Field[Any, Any], request: HttpRequest, study: Study | 
 def _choosable(column: Any, request: HttpRequest, study: Study | None) -> QuerySet[Any]:
     """What the user may see, and what a collaborator has already put in this study."""
     model = column.related_model
-    visible = admin.site.get_model_admin(model).get_queryset(request)
     in_use = [row.pk for row in materials_of(study) if isinstance(row, model)] if study else []
-    return visible | model.objects.filter(pk__in=in_use)
+    others = model.objects.filter(offered_to_all(model) | Q(pk__in=in_use))
+    return visible_to(request.user, model.objects.all()) | others
 
 
 def _column(name: str) -> Any:

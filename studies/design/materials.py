@@ -24,10 +24,16 @@ MODELS: dict[type[Spec], Any] = {
 }
 
 
+def offered_to_all(model: Any) -> Q:
+    """The rows that any researcher may put in a study."""
+    bundled = {Scenario: Q(is_bundled=True), Partner: ~Q(bundled_as="")}
+    return bundled.get(model, Q(owner=None) | Q(is_default=True))
+
+
 def row_for(spec: Spec, user: User | None) -> Any:
     """A row of the user's or the site's that is the same, or else a new one of the user's."""
     model = MODELS[type(spec)]
-    rows = model.objects.filter(Q(owner=None) | Q(owner=user)).order_by("pk")
+    rows = model.objects.filter(offered_to_all(model) | Q(owner=user)).order_by("pk")
     for row in rows.filter(**spec.model_dump(include={"name", "title"})):
         if _is_same(row, spec):
             return row

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from negotiation.models import Session
+from negotiation.models import Seat, Session
 from parley.people.models import Guest, Ownership
 from studies.design.document import Design
 from studies.models.study import Study, Version
@@ -131,6 +131,12 @@ class Visit(models.Model):
 
     def __str__(self) -> str:
         return self.step
+
+    @property
+    def seat(self) -> Seat | None:
+        if self.session is None or self.role is None:
+            return None
+        return self.session.seats.get(role=self.role)
 
     @property
     def turn(self) -> str:

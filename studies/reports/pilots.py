@@ -72,7 +72,7 @@ def pilot_report(pilot: Pilot) -> PilotReport:
                     seconds=person.seconds,
                     calls=len(person.calls),
                     tokens=sum(call.prompt_tokens + call.completion_tokens for call in person.calls),
-                    cost=sum((call.cost or 0 for call in person.calls), Decimal(0)),
+                    cost=sum((call.cost or Decimal(0) for call in person.calls), Decimal(0)),
                     flags=bot.flags
                     | {flag: cause for each in sessions for flag, cause in each.flags.items()},
                 )

@@ -109,9 +109,10 @@ class Rounds(StepKind):
                 flag_session(session.pk, "participant_left", place.participant.way_out)
 
     def bot_turn(self, place: Place, rng: Random) -> dict[str, list[str]] | None:
-        if place.visit.session is None:
+        seat = place.visit.seat
+        if seat is None:
             return {}
-        play_at_desk(place.visit.session.seats.get(role=place.visit.role), rng)
+        play_at_desk(seat, rng)
         return None
 
 
