@@ -10,6 +10,7 @@ from django.utils.text import capfirst
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget as Checkboxes
 from unfold.widgets import UnfoldAdminSelectWidget
 
+from negotiation.specs import SeatSetup
 from negotiation.tools.registry import tools_by_name
 from parley.people.scopes import visible_to
 from studies.design.document import Materials
@@ -50,9 +51,8 @@ class SubsetField(forms.MultipleChoiceField):
 
 def changes_field(label: str, help_text: str) -> forms.Field:
     choices = [(name, capfirst(_column(name).verbose_name)) for name in SETTINGS]
-    widget = Checkboxes(attrs={"data-columns": ""})
     return forms.MultipleChoiceField(
-        choices=choices, required=False, label=label, help_text=help_text, widget=widget
+        choices=choices, required=False, label=label, help_text=help_text, widget=Checkboxes
     )
 
 
@@ -61,7 +61,12 @@ def setting_field(column: Field[Any, Any], request: HttpRequest, study: Study | 
     label = capfirst(column.verbose_name)
     match column.name:
         case "tools":
-            tools = [(name, str(tool.title)) for name, tool in tools_by_name().items()]
+            staff, person = SeatSetup(is_staff=True), SeatSetup()
+            tools = [
+                (name, str(tool.title))
+                for name, tool in tools_by_name().items()
+                if tool.suits(person) or not tool.suits(staff)
+            ]
             return SubsetField("Those of the view", tools, label=label)
         case "capabilities":
             capabilities = [(each.value, capfirst(each.replace("_", " "))) for each in Capability]

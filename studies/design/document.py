@@ -26,8 +26,8 @@ MAX_IDLE_MINUTES = 60 * 24 * 90
 
 class Timing(models.TextChoices):
     ONCE = "once"
-    BEFORE_EACH_ROUND = "before_each_round", "Before each round of the next step with rounds"
-    AFTER_EACH_ROUND = "after_each_round", "After each round of the last step with rounds"
+    BEFORE_EACH_ROUND = "before_each_round", "Before each of the rounds that come next"
+    AFTER_EACH_ROUND = "after_each_round", "After each of the rounds that came just before"
 
 
 class WhenBudgetEnds(models.TextChoices):
