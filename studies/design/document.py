@@ -13,7 +13,7 @@ from pydantic import Field
 
 from negotiation.specs import GeneratorSpec, PartnerSpec, ScenarioSpec, Spec
 from parley.llm.spec import ModelSpec
-from studies.design.items import ItemSpec, Name, OnlyFor
+from studies.design.items import ItemSpec, Name, OnlyFor, Prose
 from studies.design.treatment import Changes, Treatment
 from support_agent.specs import AssistantSpec, AutopilotSpec
 
@@ -40,7 +40,7 @@ class StepSpec(Spec):
     # A key of `studies.steps.KINDS`. The kind reads `options`.
     kind: str
     title: str = Field(min_length=1, max_length=200)
-    text: str = ""
+    text: Prose = ""
     timing: Timing = Timing.ONCE
     only_for: OnlyFor = {}
     options: dict[str, Any] = {}
@@ -73,7 +73,7 @@ class Rules(Spec):
     """`studies.models.Study` has a column of the same name for each field."""
 
     contact: str = Field(default="", max_length=200)
-    completion_text: str = ""
+    completion_text: Prose = ""
     seed: int = Field(default=1, ge=0, lt=2**31)
     idle_minutes: int = Field(default=60, ge=1, le=MAX_IDLE_MINUTES)
     attention_failures_allowed: int | None = Field(default=None, ge=0, le=1000)

@@ -3,7 +3,7 @@
 from typing import Annotated, Self
 
 from django.db import models
-from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from negotiation.specs import Spec
 
@@ -15,6 +15,8 @@ AGREEMENT = ("Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agre
 # It becomes a column or a value in the export, so it must be a plain name in R and pandas.
 Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300, pattern=r"^[^\r\n]+$")]
+# Browsers send other line ends than files do, which must not make a new version.
+Prose = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n").strip())]
 # The levels that see a step or an item, by factor. A factor that is not named sets no limit.
 OnlyFor = dict[str, tuple[str, ...]]
 
@@ -39,7 +41,7 @@ class ItemSpec(Spec):
 
     name: Name
     kind: ItemKind
-    text: str = Field(min_length=1, max_length=2000)
+    text: Prose = Field(min_length=1, max_length=2000)
     # For a slider, the labels of its two ends.
     options: tuple[Label, ...] = Field(default=(), max_length=MAX_OPTIONS)
     minimum: float | None = None

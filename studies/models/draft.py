@@ -1,5 +1,7 @@
 """The parts of a study's draft. `studies.design.freezing` turns them into a version."""
 
+import re
+
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
@@ -98,11 +100,12 @@ class Item(models.Model):
         return self.name
 
     def clean(self) -> None:
-        if self.name and self.text:
+        if self.text and all(re.match(NAME_PATTERN, name) for name in (self.name, self.scale or self.name)):
             try:
                 self.freeze({})
             except DocumentError as error:
-                raise ValidationError(str(error)) from None
+                # The admin's theme shows no error of an inline row that is not on a field.
+                raise ValidationError({"kind": str(error).removeprefix(f"{self.name}: ")}) from None
 
     def freeze(self, only_for: OnlyFor) -> ItemSpec:
         fields = {name: getattr(self, name) for name in ItemSpec.model_fields if name != "only_for"}
