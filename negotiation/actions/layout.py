@@ -21,7 +21,8 @@ def switch_tool(seat: Seat, actor: Actor, name: str, **switches: bool) -> None:
     """Set a tab's `visible`, `enabled` or both."""
     seat = lock_seat(seat)
     tab = _find_tab(seat, name)
-    tab.update(switches)
+    # The simple view then offers the person the means to undo it.
+    tab.update(switches, was_arranged=True)
     _save(seat, actor, "tool_switched", tool=tab["name"], **switches)
 
 
@@ -34,7 +35,7 @@ def move_tool(seat: Seat, actor: Actor, name: str, pane: str | None, position: i
         raise Refused("invalid", f"The panes are: {', '.join(PANES)}.")
     if position is not None and position < 0:
         raise Refused("invalid", "Positions start at 0.")
-    tab["pane"] = pane or tab["pane"]
+    tab.update(pane=pane or tab["pane"], was_arranged=True)
     seat.layout.remove(tab)
     neighbours = [index for index, other in enumerate(seat.layout) if other["pane"] == tab["pane"]]
     position = len(neighbours) if position is None else min(position, len(neighbours))

@@ -18,11 +18,11 @@ def negmas_strategy(name: str, description: str, negotiator: str) -> Strategy:
 
 
 BUILT_IN = [
-    negmas_strategy("Boulware", "holds firm until late", "negmas.sao.BoulwareTBNegotiator"),
-    negmas_strategy("Conceder", "gives way early", "negmas.sao.ConcederTBNegotiator"),
-    negmas_strategy("Linear", "gives way at a steady pace", "negmas.sao.LinearTBNegotiator"),
-    negmas_strategy("Aspiration", "lowers its sights slowly", "negmas.sao.AspirationNegotiator"),
-    negmas_strategy("NaiveTitForTat", "matches your concessions", "negmas.sao.NaiveTitForTatNegotiator"),
-    negmas_strategy("MiCRO", "takes one small step for each of yours", "negmas.sao.MiCRONegotiator"),
-    Strategy("LLM", "A language model", "a language model", None),
+    negmas_strategy("Boulware", "Holds firm until late.", "negmas.sao.BoulwareTBNegotiator"),
+    negmas_strategy("Conceder", "Gives way early.", "negmas.sao.ConcederTBNegotiator"),
+    negmas_strategy("Linear", "Gives way at a steady pace.", "negmas.sao.LinearTBNegotiator"),
+    negmas_strategy("Aspiration", "Lowers its sights slowly.", "negmas.sao.AspirationNegotiator"),
+    negmas_strategy("NaiveTitForTat", "Matches your concessions.", "negmas.sao.NaiveTitForTatNegotiator"),
+    negmas_strategy("MiCRO", "Takes one small step for each of yours.", "negmas.sao.MiCRONegotiator"),
+    Strategy("LLM", "A language model", "Decides and writes for itself.", None),
 ]

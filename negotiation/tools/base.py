@@ -13,13 +13,14 @@ from parley.commands import Refused
 
 
 class Tool:
-    """A tab on the desk. It is rendered when it is opened, and again after each move."""
+    """A tab on the desk. It is rendered when it is opened, and after each move if it `follows_moves`."""
 
     name: str
     title: StrOrPromise
     pane = "side"
     needs: frozenset[Feature] = frozenset()
     in_simple_view = False
+    follows_moves = True
     template = ""
 
     def __init__(self, viewpoint: Viewpoint) -> None:

@@ -21,6 +21,7 @@ class Band(BaseModel):
 
 class OfferSource(Tool):
     pane = "lower"
+    follows_moves = False
 
     def context(self) -> dict[str, Any]:
         suggestions = [

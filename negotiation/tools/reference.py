@@ -16,6 +16,7 @@ class ScenarioTool(Tool):
     title = _("Your brief")
     pane = "upper"
     in_simple_view = True
+    follows_moves = False
     template = "negotiation/tools/scenario.html"
 
 
@@ -24,6 +25,7 @@ class PreferencesTool(Tool):
     title = _("Your preferences")
     pane = "lower"
     in_simple_view = True
+    follows_moves = False
     template = "negotiation/tools/preferences.html"
 
     def context(self) -> dict[str, Any]:
@@ -42,6 +44,7 @@ class PastResultsTool(Tool):
     name = "past_results"
     title = _("Past results")
     pane = "upper"
+    follows_moves = False
     template = "negotiation/tools/past_results.html"
 
     def context(self) -> dict[str, Any]:

@@ -43,7 +43,9 @@ class ViewBody(Body):
 
 
 class ActivityBody(Body):
-    kind: Literal["tab_viewed", "page_hidden", "page_shown", "confirmation_opened", "confirmation_cancelled"]
+    kind: Literal[
+        "tab_viewed", "suggestion_used", "page_hidden", "page_shown", "confirmation_opened", "confirmation_cancelled"
+    ]
     subject: str = Field(default="", max_length=60)
 
 

@@ -1,0 +1,47 @@
+import { byId, setText, whenChanged } from "../parley/dom.js";
+import { gauge } from "./points.js";
+
+// A partner can answer between the two clicks of a double click.
+const REST_AFTER_SENDING_MS = 600;
+
+export async function startEditor(desk) {
+  const { draft, settings } = desk;
+  const { default: buildFields } = await import(settings.editor);
+  const fields = buildFields(byId("fields"), {
+    issues: settings.issues,
+    settings: settings.editor_settings,
+    onChange: (values) => draft.edit(values),
+  });
+  const message = byId("message");
+  const showGauge = whenChanged((utility) => byId("draft-gauge").replaceChildren(gauge(utility, settings)));
+  let isSending = false;
+  const maySend = () => desk.state.round.my_turn && desk.state.round.may_offer && !isSending;
+
+  function render() {
+    fields.show(draft.offer, desk.theirLastOffer?.offer);
+    showGauge(fields.utility?.(draft.offer) ?? draft.stored.utility);
+    if (message.value !== draft.message) message.value = draft.message;
+    setText(byId("draft-breaches"), draft.error || draft.stored.breaches.join(" "));
+    byId("send").setAttribute("aria-disabled", !maySend());
+    byId("end").setAttribute("aria-disabled", !desk.state.round.my_turn);
+  }
+
+  async function send(event) {
+    event.preventDefault();
+    if (!maySend()) return;
+    isSending = true;
+    render();
+    const rest = new Promise((resolve) => setTimeout(resolve, REST_AFTER_SENDING_MS));
+    await Promise.all([desk.move("offer", desk.state.round.moves_made, { offer: draft.offer, message: draft.message }), rest]);
+    isSending = false;
+    render();
+  }
+
+  message.addEventListener("input", () => draft.edit({}, message.value));
+  // Enter on an option would otherwise send an offer that is half made.
+  byId("fields").addEventListener("keydown", (event) => event.key === "Enter" && event.target.matches("input") && event.preventDefault());
+  byId("editor").addEventListener("submit", send);
+  draft.addEventListener("change", render);
+  desk.live.addEventListener("change", render);
+  render();
+}
