@@ -65,7 +65,12 @@ def layout_state(seat: Seat) -> dict[str, Any]:
     return {
         "view": seat.view,
         "tools": [
-            {**tab, "title": str(tools[tab["name"]].title), "follows_moves": tools[tab["name"]].follows_moves, "revision": _revision(seat, tab["name"])}
+            {
+                **tab,
+                "title": str(tools[tab["name"]].title),
+                "follows_moves": tools[tab["name"]].follows_moves,
+                "revision": _revision(seat, tab["name"]),
+            }
             for tab in seat.layout
             if tab["name"] in tools
         ],

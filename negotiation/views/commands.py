@@ -44,7 +44,12 @@ class ViewBody(Body):
 
 class ActivityBody(Body):
     kind: Literal[
-        "tab_viewed", "suggestion_used", "page_hidden", "page_shown", "confirmation_opened", "confirmation_cancelled"
+        "tab_viewed",
+        "suggestion_used",
+        "page_hidden",
+        "page_shown",
+        "confirmation_opened",
+        "confirmation_cancelled",
     ]
     subject: str = Field(default="", max_length=60)
 
