@@ -21,7 +21,7 @@ from mediation.rooms import schedule
 from mediation.rooms.floor import Speech, next_speech
 from mediation.rooms.lifecycle import locked
 from mediation.rooms.moves import take_turn, takes_turns
-from mediation.rooms.record import judgments_of, name_of, talk_of
+from mediation.rooms.record import hurried, judgments_of, name_of, talk_of
 from mediation.scenarios.schema import MEDIATOR
 from parley.events.actions import News, emit
 from parley.events.models import EVERYONE
@@ -144,6 +144,8 @@ class PartyTurn(SpeakerWork):
             )
             for seat in room.seats.filter(is_simulated=True)
         }
+        if "has_bots" in room.flags or len(parties) == len(talk.agenda.parties):
+            talk = hurried(room, talk)
         return next_speech(parties, talk, rng, workers=len(parties) if client else 1)
 
 

@@ -1,13 +1,11 @@
 """A stand-in for a person, for pilots."""
 
-from dataclasses import replace
 from random import Random
 from uuid import UUID
 
 from mediation.parties import build_party
 from mediation.rooms.moves import as_a_person, take_turn
-from mediation.rooms.record import talk_of
-from mediation.simulation.config import default_turns
+from mediation.rooms.record import hurried, talk_of
 
 
 def bot_turn(room_id: UUID, party: str, rng: Random) -> None:
@@ -17,11 +15,11 @@ def bot_turn(room_id: UUID, party: str, rng: Random) -> None:
         seat.flag("bot")
         seat.save()
         room.flag("has_bots")
-        hurried = replace(talk, clock=None, max_turns=default_turns(room.setup.scenario))
+        seen = hurried(room, talk)
         bot = build_party(talk.agenda, seat.brief, "easy", None, Random(f"{room.seed} {party}"))
-        table = hurried.on_the_table
+        table = seen.on_the_table
         if table and not table.is_refused and party not in table.votes:
-            said = bot.answer(hurried, table, rng)
+            said = bot.answer(seen, table, rng)
         else:
-            said = bot.speak(hurried, bot.think(hurried, 1, rng)[0], rng)
+            said = bot.speak(seen, bot.think(seen, 1, rng)[0], rng)
         take_turn(room, talk, party, said)

@@ -1,6 +1,6 @@
 """A room read as a talk, as a run, and as each seat's result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.utils import timezone
@@ -13,6 +13,7 @@ from mediation.prompts import digest
 from mediation.runs.record import Configuration, RecordedTurn, RoomRecord, Run
 from mediation.scenarios.outcome import Outcome
 from mediation.scenarios.schema import Package
+from mediation.simulation.config import default_turns
 from parley.llm.spec import ModelSpec
 
 
@@ -45,6 +46,11 @@ def talk_of(room: Room) -> Talk:
         silence=quiet if quiet >= setup.silence_seconds else 0,
     )
     return Talk(setup.scenario.public(), tuple(turn.public() for turn in turns_of(room)), MAX_TURNS, clock)
+
+
+def hurried(room: Room, talk: Talk) -> Talk:
+    """The talk with a simulation's turns in place of the clock, for a room where no person needs the time."""
+    return replace(talk, clock=None, max_turns=default_turns(room.setup.scenario))
 
 
 def judgments_of(room: Room) -> Judgments | None:

@@ -84,6 +84,16 @@ def test_simulated_parties_in_a_room_vote_by_their_points_and_the_clock():
     assert api.results(room.pk)["finance"].agreement
 
 
+def test_a_model_in_a_rooms_seat_must_answer_the_package_on_the_table(provider, language_model):
+    evasion, acceptance = {"text": "Well."}, {"text": "Agreed.", "package": GOOD_DEAL, "vote": True}
+    provider.script(Answer(json.dumps(evasion)), Answer(json.dumps(acceptance)))
+    room = open_for(["finance"], mediator="none", party_model=language_model.freeze())
+    api.table(room.pk, "finance", GOOD_DEAL)
+    run_due_jobs()
+    assert (api.results(room.pk)["finance"].agreement, len(provider.requests)) == (True, 3)
+    assert "seconds left" in provider.requests[0]["messages"][0]["content"]
+
+
 @pytest.mark.parametrize("trouble", ["empty", "down", "budget"])
 def test_a_failing_mediator_is_flagged_and_the_room_goes_on(provider, language_model, trouble):
     provider.script(Answer("", status=503 if trouble == "down" else 200))

@@ -151,13 +151,15 @@ def test_a_rooms_transcript_judged_offline_gives_the_live_metrics(signed_in, res
     assert Room.objects.get().consensus == offline.trajectory.overall[-1]
 
 
-def test_bots_play_a_room_to_agreement():
-    room, rng = open_for(), Random(0)
-    for party in PARTIES * 30:
+@pytest.mark.parametrize("bots", [PARTIES, PARTIES[:1]])
+def test_bots_play_a_room_to_agreement_without_waiting_for_the_clock(bots):
+    room, rng = open_for(bots), Random(0)
+    for party in bots * 30:
         if not api.results(room.pk):
             api.bot_turn(room.pk, party, rng)
             run_due_jobs()
-    assert {(r.agreement, *r.flags) for r in api.results(room.pk).values()} == {(True, "bot", "has_bots")}
+    result = api.results(room.pk)["finance"]
+    assert (result.agreement, result.flags[:2]) == (True, ["bot", "has_bots"])
 
 
 def test_a_person_who_stays_away_from_a_room_is_replaced_and_flagged():
