@@ -84,9 +84,8 @@ def room_page(request: HttpRequest, room_id: UUID) -> HttpResponse:
         "max_length": MAX_MESSAGE_LENGTH,
         "has_mediator": setup.mediator != "none",
         "shows_consensus": setup.show_consensus,
-        "has_rule_based_parties": setup.disclose_simulated
-        and not setup.party_model
-        and "has_simulated_parties" in seat.room.flags,
+        "names_simulated": setup.disclose_simulated and "has_simulated_parties" in seat.room.flags,
+        "parties_are_rule_based": setup.party_model is None,
     }
     return render(request, "mediation/rooms/room.html", context)
 
