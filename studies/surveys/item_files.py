@@ -95,7 +95,9 @@ def _checked_header(row: list[str], file_name: str) -> list[str]:
     header = [_column(heading) for heading in row]
     for heading, column in zip(row, header, strict=True):
         if column and column not in COLUMNS:
-            raise DocumentError(f'{file_name}: "{heading}" is not a heading. Use: {", ".join(COLUMNS)}.')
+            raise DocumentError(
+                f'{file_name}: "{heading}" is not a heading. Delete the column, or use: {", ".join(COLUMNS)}.'
+            )
         if column and header.count(column) > 1:
             raise DocumentError(f'{file_name}: the heading "{heading}" appears twice. Keep one.')
     return header
@@ -144,7 +146,7 @@ def _parts(cell: str) -> list[str]:
 
 def _number(cell: str) -> float:
     # "1,000" and "1.000" are each a thousand in one country and one in another.
-    if not re.fullmatch(r"[-+]?\d+([.,](\d{1,2}|\d{4,}))?", cell):
+    if not re.fullmatch(r"[-+]?\d+([.,](\d{1,2}|\d{4,}))?([eE][-+]?\d{1,2})?", cell):
         raise ValueError("Write a number like 1000 or 2.5, with no separator of thousands.")
     return float(cell.replace(",", "."))
 
