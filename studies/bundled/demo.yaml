@@ -34,8 +34,8 @@ steps:
 
       On your turn, you can **accept** the last offer, **send an offer** of your own, or **end** the negotiation.
 
-      Each offer has a value to you, which your partner cannot see. If there is no deal, you get your
-      **reserved value**. Try to get as much as you can.
+      Each offer is worth some **points** to you, which your partner cannot see. If there is no deal, you get
+      a fixed number of points, which is shown while you negotiate. Try to get as many points as you can.
   - name: about_the_coach
     kind: instructions
     title: Your assistant
@@ -50,8 +50,8 @@ steps:
       - name: no_deal
         kind: single
         text: What do you get if there is no deal?
-        options: [Nothing, My reserved value, The value of my last offer]
-        correct: [My reserved value]
+        options: [Nothing, A fixed number of points, The points of my last offer]
+        correct: [A fixed number of points]
   - name: practice
     kind: practice
     title: Practice
