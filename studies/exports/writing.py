@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from datetime import UTC
 from decimal import Decimal
+from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,13 +17,14 @@ from django.utils import timezone
 
 from studies.exports import TABLES
 from studies.exports.selection import Selection
-from studies.exports.tables import Column, ColumnType, Row
+from studies.exports.tables import SHARED_COLUMNS, Column, ColumnType, Row
 
 FORMAT_VERSION = 1
 # Without the byte-order mark, Excel reads UTF-8 as its local code page.
 ENCODING = "utf-8-sig"
 # The apostrophe is among them so that removing one from the front always gives the text back.
 FORMULA_STARTS = tuple("=+-@'＝＋－＠")
+_as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
 
 
 def as_text(value: Any) -> str:
@@ -36,7 +38,7 @@ SPELLINGS: dict[ColumnType, Callable[[Any], Any]] = {
     "number": lambda value: f"{value:f}" if isinstance(value, Decimal) else f"{value:.15g}",
     "boolean": int,
     "time": lambda value: value.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
-    "json": lambda value: as_text(json.dumps(value, ensure_ascii=False, sort_keys=True)),
+    "json": lambda value: as_text(_as_json(value)),
 }
 
 
@@ -78,12 +80,20 @@ def _create(folder: Path, table: str) -> IO[str]:
 
 
 def _write(writer: Any, columns: list[Column], rows: Iterable[Row]) -> int:
-    cells = [(column.value, SPELLINGS[column.type]) for column in columns]
+    """The shared columns are spelt once for each run of rows that they are the same for."""
+    spellings = [(column.value, SPELLINGS[column.type]) for column in columns]
+    shared, own = spellings[: len(SHARED_COLUMNS)], spellings[len(SHARED_COLUMNS) :]
     count = 0
-    for row in rows:
-        writer.writerow(["" if (value := read(row)) is None else spell(value) for read, spell in cells])
-        count += 1
+    for _, group in groupby(rows, lambda row: (row.participant, row.version)):
+        alike = list(group)
+        first_cells = _cells(alike[0], shared)
+        writer.writerows(first_cells + _cells(row, own) for row in alike)
+        count += len(alike)
     return count
+
+
+def _cells(row: Row, spellings: list[tuple[Callable[[Row], Any], Callable[[Any], Any]]]) -> list[Any]:
+    return ["" if (value := read(row)) is None else spell(value) for read, spell in spellings]
 
 
 def _write_study(selection: Selection, folder: Path, counts: Counter[str]) -> None:
