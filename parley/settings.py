@@ -88,6 +88,7 @@ INSTALLED_APPS = [
     "mediation",
     "odrl",
     "studies",
+    "studies.lobby",
 ]
 
 MIDDLEWARE = [

@@ -10,6 +10,7 @@ class WayOut(models.TextChoices):
     FAILED_CHECK = "failed_check", "Failed the comprehension check"
     FAILED_ATTENTION = "failed_attention", "Failed attention checks"
     TIMED_OUT = "timed_out", "Timed out"
+    UNMATCHED = "unmatched", "Waited, and got no group"
     OVER_BUDGET = "over_budget", "Ran out of LLM budget"
     REMOVED = "removed", "Removed by a researcher"
     WITHDRAWN = "withdrawn", "Withdrawn and erased"
@@ -42,6 +43,10 @@ PAGES = {
     WayOut.TIMED_OUT: (
         _("Your time ran out"),
         _("You were away for too long, so your place was released. Thank you for your time."),
+    ),
+    WayOut.UNMATCHED: (
+        _("We could not find you a group"),
+        _("Too few other people came in time. You did nothing wrong. Thank you for waiting."),
     ),
     WayOut.OVER_BUDGET: (
         _("The study ends here"),

@@ -100,6 +100,9 @@ class Design(Spec):
         found = (self.materials.model_dump(), [step.options for step in self.steps])
         return list(dict.fromkeys(ModelSpec(**model) for model in _models_in(found)))
 
+    def step_named(self, name: str) -> StepSpec:
+        return next(step for step in self.steps if step.name == name)
+
     def treatment(self, levels: dict[str, str], step: StepSpec) -> Treatment:
         """The study's settings, changed by the levels, and last by the step."""
         changes: dict[str, Any] = {}
