@@ -6,7 +6,7 @@ from typing import Any
 
 from negmas import LinearAdditiveUtilityFunction, make_issue, make_os
 from negmas.preferences.value_fun import TableFun
-from negmas.sao import ResponseType, SAONegotiator, SAOState
+from negmas.sao import ResponseType, SAONegotiator, SAOResponse, SAOState
 
 from odrl.bargaining.bambon import Bambon
 from odrl.bargaining.documents import NegotiationInfeasible
@@ -20,12 +20,23 @@ def negmas_space(space: ODRLOutcomeSpace) -> Any:
     return make_os([make_issue(list(range(len(d.options))), name=d.name) for d in space.dimensions])
 
 
-def negmas_utility(space: ODRLOutcomeSpace, role: Role, reserved_value: float = 0.0) -> Any:
-    """`space.utility` as a NegMAS utility function."""
-    tables = [
-        TableFun({level: dimension.similarity(level, best) for level in range(len(dimension.options))})
-        for dimension, best in zip(space.dimensions, space.opening(role), strict=True)
-    ]
+def negmas_utility(
+    space: ODRLOutcomeSpace,
+    role: Role,
+    reserved_value: float = 0.0,
+    *,
+    penalty: float = 0.0,
+    lawful: LawfulGrid | None = None,
+) -> Any:
+    """`space.utility` for NegMAS, less `penalty` × the share of issues that `lawful` bars."""
+    tables = []
+    for index, (dimension, best) in enumerate(zip(space.dimensions, space.opening(role), strict=True)):
+        levels = range(len(dimension.options))
+        allowed = lawful.levels(index) if lawful and penalty else levels
+        values = {
+            level: dimension.similarity(level, best) - penalty * (level not in allowed) for level in levels
+        }
+        tables.append(TableFun(values))
     return LinearAdditiveUtilityFunction(
         values=tables,
         weights=[1 / len(tables)] * len(tables),
@@ -88,17 +99,26 @@ class _Veto:
 
     def __init__(self, lawful: LawfulGrid, /, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self._lawful = lawful
+        self._vetoing = lawful
+
+    def __call__(self, state: SAOState, dest: str | None = None) -> SAOResponse:
+        """Covers the strategies that answer here, and never call `propose` or `respond`."""
+        answer = super().__call__(state, dest=dest)  # type: ignore[misc]
+        accepts = answer.response == ResponseType.ACCEPT_OFFER
+        outcome = state.current_offer if accepts else getattr(answer.outcome, "outcome", answer.outcome)
+        if outcome is None or self._vetoing.allows(tuple(outcome)):
+            return answer
+        return SAOResponse(ResponseType.REJECT_OFFER, self._vetoing.nearest(tuple(outcome)))
 
     def propose(self, state: SAOState, dest: str | None = None) -> Outcome | None:
         proposal = super().propose(state, dest=dest)  # type: ignore[misc]
         outcome = getattr(proposal, "outcome", proposal)
-        return None if outcome is None else self._lawful.nearest(tuple(outcome))
+        return None if outcome is None else self._vetoing.nearest(tuple(outcome))
 
     def respond(self, state: SAOState, source: str | None = None) -> ResponseType:
         response = super().respond(state, source=source)  # type: ignore[misc]
         accepts = getattr(response, "response", response) == ResponseType.ACCEPT_OFFER
-        if accepts and not self._lawful.allows(tuple(state.current_offer)):
+        if accepts and not self._vetoing.allows(tuple(state.current_offer)):
             return ResponseType.REJECT_OFFER
         return response
 

@@ -78,12 +78,15 @@ class ODRLOutcomeSpace:
     def sample(self, rng: Random) -> Outcome:
         return tuple(rng.randrange(len(dimension.options)) for dimension in self.dimensions)
 
-    def to_policy(self, outcome: Outcome) -> Policy:
+    def validate(self, outcome: Outcome) -> None:
         if len(outcome) != len(self.dimensions) or not all(
-            0 <= level < len(dimension.options)
+            level in range(len(dimension.options))
             for dimension, level in zip(self.dimensions, outcome, strict=True)
         ):
             raise ValueError(f"{outcome!r} is not an outcome. Give one index for each dimension's options.")
+
+    def to_policy(self, outcome: Outcome) -> Policy:
+        self.validate(outcome)
         terms, left_out = dict(self._constant), set()
         for subject, dimension, level in zip(self._subjects, self.dimensions, outcome, strict=True):
             option = dimension.options[level]

@@ -1,8 +1,6 @@
 """`parley odrl`. It exits with 1 for a violation or no agreement, and with 2 for bad input."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,6 +11,8 @@ from django_typer.management import TyperCommand, command
 from odrl import Bambon, NegotiationInfeasible, PolicyError, describe_policy, explain_hard_violations
 from odrl.bargaining.issues import laid_out, rules_of, terms_of
 from odrl.bargaining.self_play import exchange
+from odrl.management import tournament
+from odrl.management.terminal import bad_input_exits, printable
 from odrl.policies.files import load_policies, load_policy, naming
 from odrl.policies.model import Document, Policy
 from odrl.policies.reader import read_policy
@@ -32,7 +32,7 @@ class Command(TyperCommand):
         self, file: Annotated[Path, typer.Argument(help="A policy, a catalogue or a message.")]
     ) -> None:
         """Print a policy as ODRL JSON in one spelling. Several policies make a list."""
-        with _bad_input_exits():
+        with bad_input_exits():
             documents = [write_policy(policy) for policy in load_policies(file)]
         self.stdout.write(_as_json(documents if len(documents) > 1 else documents[0]))
 
@@ -51,12 +51,12 @@ class Command(TyperCommand):
         reading: Reading = "strict",
     ) -> None:
         """Explain each violation of a hard policy, and exit with 1 if there is one."""
-        with _bad_input_exits():
+        with bad_input_exits():
             agreed, limits = load_policy(agreement), load_policy(hard)
             with naming(f"{agreement} against {hard}"):
                 explanations = explain_hard_violations(agreed, limits, role, reading)
         for explanation in explanations:
-            self.stdout.write(_printable(explanation))
+            self.stdout.write(printable(explanation))
         if explanations:
             count = f"{len(explanations)} violation{'s' * (len(explanations) > 1)}"
             raise CommandError(f"{agreement} is not lawful for the {role}: {count}.")
@@ -79,7 +79,7 @@ class Command(TyperCommand):
         seed: Annotated[int, typer.Option(help="The same seed gives the same rounds.")] = 0,
     ) -> None:
         """Let two Bambons negotiate. Rounds go to standard error, and the agreement to standard output."""
-        with _bad_input_exits():
+        with bad_input_exits():
             scenario = _load(paths)
             try:
                 agreement = self._show_rounds(scenario, reading, seed)
@@ -123,15 +123,10 @@ class Command(TyperCommand):
         return document
 
     def _narrate(self, text: str) -> None:
-        self.stderr.write(_printable(text), style_func=str)
+        self.stderr.write(printable(text), style_func=str)
 
 
-@contextmanager
-def _bad_input_exits() -> Iterator[None]:
-    try:
-        yield
-    except PolicyError as error:
-        raise CommandError(_printable(str(error)), returncode=2) from None
+Command.typer_app.add_typer(tournament.app, name="tournament")
 
 
 def _load(paths: list[Path]) -> Scenario:
@@ -172,12 +167,7 @@ def _diagnosis(scenario: Scenario, reading: Literal["strict", "published"]) -> s
         return "A lawful deal exists, but the two sides did not reach it."
     if found.exists is None:
         return "No lawful deal was found, though none is ruled out."
-    return _printable("\n  ".join(["No lawful deal exists:", *found.clashes]))
-
-
-def _printable(text: str) -> str:
-    """Keeps a policy's text from steering the terminal."""
-    return "".join(char if char.isprintable() or char == "\n" else "?" for char in text)
+    return printable("\n  ".join(["No lawful deal exists:", *found.clashes]))
 
 
 def _as_json(document: object) -> str:
