@@ -210,7 +210,9 @@ class Bambon:
             # Last offers take turns, so that each kind of rival meets the one that it can accept.
             turn = progress.last_offers_made % 4
             progress.last_offers_made += 1
-            if turn % 2 == 0 or (rounds_left is not None and rounds_left <= 1):
+            if rounds_left is not None and rounds_left <= 2 and progress.last_offers_made > 2:
+                bid = bidder.at_our_limits(conformed, anchors, trusting=rounds_left <= 1)
+            elif turn % 2 == 0 or (rounds_left is not None and rounds_left <= 1):
                 bid = bidder.rivals_best(conformed, anchors)
             elif _grants_something(conformed) == _grants_something(self._written):
                 bid = (bidder.settled_only(conformed) if turn == 3 else None) or self._guard.repair(conformed)

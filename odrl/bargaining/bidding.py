@@ -1,9 +1,18 @@
 """Builds whole bids from the rival's last offer, and says what an offer is worth."""
 
+from collections.abc import Callable
 from random import Random
 
 from odrl.bargaining.beliefs import Belief, BetaBelief, LabelBelief
-from odrl.bargaining.concession import Positions, label_term, ordered_term, rivals_best, rivals_best_labels
+from odrl.bargaining.concession import (
+    Positions,
+    at_our_limit,
+    label_term,
+    ordered_term,
+    rivals_best,
+    rivals_best_labels,
+    unasked_labels,
+)
 from odrl.bargaining.issues import (
     Issue,
     Terms,
@@ -55,6 +64,8 @@ class Bidder:
             return None
         terms = terms_of(frame, self.stance.terms)
         for issue, at in contested.items():
+            if at.opening == at.offered == at.lawful:
+                continue
             belief = self._belief(issue, at.opening, at.lawful)
             if isinstance(belief, LabelBelief):
                 terms[issue] = label_term(at, belief, concession, self.parameters)
@@ -64,16 +75,31 @@ class Bidder:
 
     def rivals_best(self, offer: Policy, anchors: Terms) -> Policy | None:
         """The lawful offer that we believe the rival likes best."""
+        return self._last_offer(offer, anchors, rivals_best, self._best_labels)
+
+    def at_our_limits(self, offer: Policy, anchors: Terms, trusting: bool) -> Policy | None:
+        """All that we may give, to make up for the rest. Unless `trusting`, labels go against belief."""
+        return self._last_offer(
+            offer, anchors, at_our_limit, self._best_labels if trusting else unasked_labels
+        )
+
+    def _best_labels(self, at: Positions, belief: LabelBelief) -> Constraint:
+        return rivals_best_labels(at, belief, self.parameters.max_set_k)
+
+    def _last_offer(
+        self,
+        offer: Policy,
+        anchors: Terms,
+        ordered: Callable[[Positions, BetaBelief], Constraint],
+        labelled: Callable[[Positions, LabelBelief], Constraint],
+    ) -> Policy | None:
         frame, contested = self._contested(offer, anchors)
         if frame is None:
             return None
         terms = terms_of(frame, self.stance.terms)
         for issue, at in contested.items():
             belief = self._belief(issue, at.opening, at.lawful)
-            if isinstance(belief, BetaBelief):
-                terms[issue] = rivals_best(at, belief)
-            else:
-                terms[issue] = rivals_best_labels(at, belief, self.parameters.max_set_k)
+            terms[issue] = ordered(at, belief) if isinstance(belief, BetaBelief) else labelled(at, belief)
         return self.guard.repair(with_terms(frame, terms))
 
     def settled_only(self, offer: Policy) -> Policy | None:
@@ -128,7 +154,7 @@ class Bidder:
         contested = {}
         for issue, lawful in terms_of(frame, self.stance.terms).items():
             anchor, asked = anchors.get(issue), offered.get(issue, lawful)
-            if anchor and are_comparable(anchor, lawful) and (anchor != lawful or asked != lawful):
+            if anchor and are_comparable(anchor, lawful):
                 contested[issue] = Positions(
                     anchor, asked, lawful, self.guard.bounds(issue.rule, issue.operand)
                 )

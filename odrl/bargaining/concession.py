@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from odrl.bargaining.beliefs import BetaBelief, LabelBelief
 from odrl.bargaining.bounds import Bounds
+from odrl.bargaining.issues import are_comparable
 from odrl.bargaining.parameters import Parameters
 from odrl.bargaining.steps import between, gap, jaccard, measure, with_labels, with_value
 from odrl.policies.model import Constraint, Value
-from odrl.policies.values import label, labels
+from odrl.policies.values import label, labels, position
 
 # How many labels, offered by the rival and not, are combined into candidate sets.
 _MOST_SEEN, _MOST_UNSEEN = 6, 3
@@ -40,13 +41,33 @@ def ordered_term(at: Positions, belief: BetaBelief, concession: float, rng: Rand
 
 def rivals_best(at: Positions, belief: BetaBelief) -> Constraint:
     """The rival's farthest demand, moved just inside our hard policy."""
-    moved = at.bounds.nearest((with_value(at.lawful, belief.farthest),))
-    fits = (
+    return _lawful_value(at, belief.farthest) or at.lawful
+
+
+def _lawful_value(at: Positions, value: Value) -> Constraint | None:
+    moved = at.bounds.nearest((with_value(at.lawful, value),))
+    if (
         moved
         and len(moved) == 1
         and (moved[0].operator, moved[0].unit) == (at.lawful.operator, at.lawful.unit)
-    )
-    return moved[0] if moved and fits else at.lawful
+    ):
+        return moved[0]
+    return None
+
+
+def at_our_limit(at: Positions, belief: BetaBelief) -> Constraint:
+    """Our hard bound, if it lies the rival's way, even where the rival has asked for less."""
+    best = rivals_best(at, belief)
+    origin = measure(at.opening.values[0]).amount
+    asked = measure(belief.farthest).amount - origin
+    edges = [
+        hard.values[0]
+        for hard in at.bounds.hard_terms
+        if (edge := position(hard)) and are_comparable(hard, best) and (edge.amount - origin) * asked >= 0
+    ]
+    if len(edges) != 1:
+        return best
+    return _lawful_value(at, edges[0]) or best
 
 
 def label_term(at: Positions, belief: LabelBelief, concession: float, parameters: Parameters) -> Constraint:
@@ -101,6 +122,12 @@ def rivals_best_labels(at: Positions, belief: LabelBelief, max_set_k: int) -> Co
             belief.note_probes(names)
             return at.lawful if labels(term) == labels(at.lawful) else term
     return at.lawful
+
+
+def unasked_labels(at: Positions, belief: LabelBelief) -> Constraint:
+    """Those of our labels that the rival has not asked for, in case it asks for what it does not want."""
+    unasked = [value for value in at.opening.values if belief.inclusion_probability(label(value)) < 0.5]
+    return with_labels(_template(at), unasked) if unasked else at.lawful
 
 
 def _takes_one_label(at: Positions) -> bool:

@@ -1,7 +1,7 @@
 """The values that one issue can take between two openings."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import Literal
 
@@ -52,20 +52,26 @@ class Dimension:
             return self._levels[option]
         if isinstance(option, Rule):
             return self.options.index(None) ^ 1
+        if self.kind == "ordered":
+            first = self.options[0]
+            if not (
+                option
+                and isinstance(first, Constraint)
+                and position(option)
+                and are_comparable(first, option)
+            ):
+                return self.provider
+            amount = float(measure(option.values[0]).amount)
+            gaps = [abs(other - amount) for other in self._amounts]
+            return gaps.index(min(gaps))
         levels = [
             level
             for level, term in enumerate(self.options)
-            if option and isinstance(term, Constraint) and self._can_stand_for(term, option)
+            if option and isinstance(term, Constraint) and are_comparable(term, option)
         ]
         if option is None or not levels:
             return self.provider
-        if self.kind == "ordered":
-            amount = float(measure(option.values[0]).amount)
-            return min(levels, key=lambda level: abs(self._amounts[level] - amount))
         return max(levels, key=lambda level: jaccard(self._labels[level], labels(option)))
-
-    def _can_stand_for(self, term: Constraint, option: Constraint) -> bool:
-        return are_comparable(term, option) and (self.kind != "ordered" or position(option) is not None)
 
     @cached_property
     def _levels(self) -> dict[Option, int]:
@@ -82,6 +88,7 @@ class Dimension:
         return [labels(term) if isinstance(term, Constraint) else frozenset() for term in self.options]
 
 
+@lru_cache(maxsize=1024)
 def term_dimension(
     name: str, rule: RuleKey, ours: Constraint | None, theirs: Constraint | None, levels: int
 ) -> Dimension:

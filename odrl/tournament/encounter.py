@@ -18,6 +18,7 @@ from odrl.checking.violations import ROLES
 from odrl.outcomes.negotiators import negmas_space, negmas_utility
 from odrl.outcomes.space import LawfulGrid, ODRLOutcomeSpace
 from odrl.tournament.floors import floors_of
+from odrl.tournament.lookups import lookups_remembered
 from odrl.tournament.referee import SIDES, Ending, Match
 from odrl.tournament.seats import Seat, strategy_of, take_seat
 
@@ -120,5 +121,5 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(BrokenPipeError, KeyboardInterrupt):
+    with contextlib.suppress(BrokenPipeError, KeyboardInterrupt), lookups_remembered():
         serve()

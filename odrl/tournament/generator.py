@@ -102,25 +102,23 @@ def _ordered(geometry: Geometry, scale: Scale, kind: str, reading: Reading, rng:
 
 
 def _labelled(pool: tuple[str, ...], kind: str, reading: Reading, rng: Random) -> Terms:
-    """One label that both sides allow, and up to two of each side's own."""
+    """One label that both sides allow, and up to two of each side's own. Each opens with all it allows."""
     shared, *others = rng.sample(pool, 5)
-    own_counts = rng.choice([(ours, theirs) for ours in range(3) for theirs in range(3) if ours or theirs])
-    ours, theirs = others[: own_counts[0]], others[2 : 2 + own_counts[1]]
+    ours, theirs = others[: rng.randint(0, 2)], others[2 : 2 + rng.randint(0, 2)]
     provider, consumer = sorted([shared, *ours]), sorted([shared, *theirs])
     if kind == "prohibition" and reading == "strict":
         if rng.random() < 0.5:
             return [("isNoneOf", labels) for labels in (provider, consumer, provider, [shared])]
         return [("isAnyOf", labels) for labels in (provider, consumer, [shared], consumer)]
-    allowed: Terms = [("isAnyOf", provider), ("isAnyOf", consumer)]
-    operator = rng.choice(["eq", "neq", "isAnyOf", "isAllOf", "isNoneOf"])
-    if operator == "eq":
-        # The shared label must be in one opening, or it would not be on the grid.
-        ours_first = bool(ours) and (not theirs or rng.random() < 0.5)
-        return [("eq", name) for name in ((ours[0], shared) if ours_first else (shared, theirs[0]))] + allowed
-    if operator == "neq":
-        wanted = (theirs or ours)[0]
-        return [("neq", shared), ("neq", wanted), ("isNoneOf", [shared]), ("isAnyOf", [shared, wanted])]
-    openings: Terms = [(operator, provider), (operator, consumer)]
-    if operator == "isNoneOf":
-        return [*openings, ("isNoneOf", [shared]), ("isAnyOf", ours) if ours else ("isNoneOf", [shared])]
-    return [*openings, allowed[0], ("isAllOf", [shared]) if operator == "isAllOf" else allowed[1]]
+    if not ours and not theirs:
+        return [("eq", shared)] * 4
+    operator = rng.choice(["isAnyOf", "isAllOf"])
+    hard = [_allowing(provider, theirs, rng), _allowing(consumer, ours, rng)]
+    return [(operator, provider), (operator, consumer), *hard]
+
+
+def _allowing(allowed: list[str], barred: list[str], rng: Random) -> tuple[str, object]:
+    """A hard limit, written by what it allows or by what it bars."""
+    if barred and rng.random() < 0.5:
+        return ("neq", barred[0]) if len(barred) == 1 else ("isNoneOf", sorted(barred))
+    return ("eq", allowed[0]) if len(allowed) == 1 else ("isAnyOf", allowed)
