@@ -43,7 +43,8 @@ _LABELS = {
     "fileFormat": ("csv", "json", "parquet", "xml", "netcdf", "avro"),
     "industry": ("energy", "health", "transport", "finance", "farming", "media"),
 }
-_ORDERED_SHARE = 0.6
+# Of the operands beyond one of each sort. More would take the space far past the published 10^16 outcomes.
+_ORDERED_SHARE = 0.25
 _JITTER = 0.1
 
 # An operator and a value for the provider's opening, the consumer's, and their hard policies.
