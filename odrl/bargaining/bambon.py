@@ -23,9 +23,12 @@ STATE_VERSION = 1
 
 # With no deadline, Bambon has conceded all that it may after this many rounds.
 _ROUNDS_TO_CONCEDE = 10
-# With one, it has done so when this share of its turns has gone, which leaves a few for last offers.
-_SHARE_TO_CONCEDE = 0.9
-_CONCESSION_EXPONENT = 1.5
+# With one, it has done so when this many of its turns are left.
+_TURNS_FOR_LAST_OFFERS = 2
+# Against a deadline, this share is conceded at an even pace, and the rest is held back until near the end.
+_STEADY_SHARE = 0.25
+_LATE_EXPONENT = 12
+_OPEN_ENDED_EXPONENT = 1.5
 _LEAST_PROGRESS = 0.01
 
 
@@ -195,10 +198,10 @@ class Bambon:
             horizon = max(1, min(_ROUNDS_TO_CONCEDE, parameters.max_rounds * 2 // 3))
             # Before it withdraws, Bambon makes its last offers.
             elapsed = max(progress.round / horizon, 2 * hopeless_rounds / parameters.hopeless_patience)
+            due = elapsed**_OPEN_ENDED_EXPONENT
         else:
-            turns = progress.round + rounds_left
-            elapsed = progress.round / max(1, min(turns * _SHARE_TO_CONCEDE, turns - 2))
-        due = elapsed**_CONCESSION_EXPONENT
+            elapsed = min(1, progress.round / max(1, progress.round + rounds_left - _TURNS_FOR_LAST_OFFERS))
+            due = _STEADY_SHARE * elapsed + (1 - _STEADY_SHARE) * elapsed**_LATE_EXPONENT
         eased = parameters.inertia * progress.concession + (1 - parameters.inertia) * due
         progress.concession = 1.0 if due >= 1 else max(progress.concession, eased)
 
@@ -207,17 +210,23 @@ class Bambon:
         rng = Random(f"{self.seed}/{progress.round}")
         bid = None
         if progress.concession >= 1:
-            # Last offers take turns, so that each kind of rival meets the one that it can accept.
-            turn = progress.last_offers_made % 4
+            bid = self._last_offer(conformed, anchors, rounds_left)
             progress.last_offers_made += 1
-            if rounds_left is not None and rounds_left <= 2 and progress.last_offers_made > 2:
-                bid = bidder.at_our_limits(conformed, anchors, trusting=rounds_left <= 1)
-            elif turn % 2 == 0 or (rounds_left is not None and rounds_left <= 1):
-                bid = bidder.rivals_best(conformed, anchors)
-            elif _grants_something(conformed) == _grants_something(self._written):
-                bid = (bidder.settled_only(conformed) if turn == 3 else None) or self._guard.repair(conformed)
         bid = bid or bidder.bid(conformed, anchors, progress.concession, rng)
         return bid or self._last_bid or self._stance.opening
+
+    def _last_offer(self, conformed: Policy, anchors: Terms, rounds_left: int | None) -> Policy | None:
+        """Last offers take turns, so that each kind of rival meets the one that it can accept."""
+        bidder, made = self._bidder, self._progress.last_offers_made
+        if rounds_left is not None and rounds_left <= 1 and made:
+            return bidder.at_our_limits(conformed, anchors)
+        if rounds_left is not None and rounds_left > 1 and (bid := bidder.against_belief(conformed, anchors)):
+            return bid
+        if made % 2 == 0:
+            return bidder.rivals_best(conformed, anchors)
+        if _grants_something(conformed) != _grants_something(self._written):
+            return None
+        return (bidder.settled_only(conformed) if made % 4 == 3 else None) or self._guard.repair(conformed)
 
     def _send(self, bid: Policy) -> Document:
         """Writes a bid, and checks it as the rival will read it."""

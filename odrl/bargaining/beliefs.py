@@ -1,4 +1,4 @@
-"""What the rival wants on one issue. Each offer is evidence with the weight `lr`, on a uniform prior."""
+"""What the rival wants on one issue. Priors are uniform, and `lr` scales the weight of each offer."""
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
@@ -7,6 +7,8 @@ from typing import Any
 
 from odrl.bargaining.steps import gap, measure
 from odrl.policies.model import Value
+
+_OPENING_WEIGHT = 10
 
 
 @dataclass
@@ -44,14 +46,19 @@ class LabelBelief:
     """
 
     offers: float = 0.0
+    """The weight of all the offers."""
     counts: dict[str, float] = field(default_factory=dict)
     probes: dict[str, int] = field(default_factory=dict)
     """How often we have tried each label on the rival."""
+    seen: int = 0
 
     def update(self, offered: Collection[str], lr: float) -> None:
-        self.offers += lr
+        # An opening says what the rival wants. Later offers say more and more what it would put up with.
+        self.seen += 1
+        weight = lr * _OPENING_WEIGHT / self.seen**2
+        self.offers += weight
         for name in sorted(offered):
-            self.counts[name] = self.counts.get(name, 0.0) + lr
+            self.counts[name] = self.counts.get(name, 0.0) + weight
 
     def choice_probability(self, name: str, alternatives: int) -> float:
         return (1 + self.counts.get(name, 0.0)) / (alternatives + self.offers)
@@ -84,4 +91,4 @@ def save_belief(belief: Belief) -> dict[str, Any]:
 def restore_belief(saved: dict[str, Any]) -> Belief:
     if "farthest" in saved:
         return BetaBelief(Value(*saved["farthest"]), saved["alpha"], saved["beta"])
-    return LabelBelief(saved["offers"], dict(saved["counts"]), dict(saved["probes"]))
+    return LabelBelief(saved["offers"], dict(saved["counts"]), dict(saved["probes"]), saved["seen"])

@@ -77,11 +77,22 @@ class Bidder:
         """The lawful offer that we believe the rival likes best."""
         return self._last_offer(offer, anchors, rivals_best, self._best_labels)
 
-    def at_our_limits(self, offer: Policy, anchors: Terms, trusting: bool) -> Policy | None:
-        """All that we may give, to make up for the rest. Unless `trusting`, labels go against belief."""
-        return self._last_offer(
-            offer, anchors, at_our_limit, self._best_labels if trusting else unasked_labels
-        )
+    def at_our_limits(self, offer: Policy, anchors: Terms) -> Policy | None:
+        """All that we may give, even unasked, to make up for what we may not."""
+        return self._last_offer(offer, anchors, at_our_limit, self._best_labels)
+
+    def against_belief(self, offer: Policy, anchors: Terms) -> Policy | None:
+        """For a rival that asks for next to nothing and still refuses: its offers do not show its wishes."""
+        _, contested = self._contested(offer, anchors)
+        beliefs = ((at, self._belief(issue, at.opening, at.lawful)) for issue, at in contested.items())
+        modest = [
+            rivals_best(at, belief) != at_our_limit(at, belief)
+            for at, belief in beliefs
+            if isinstance(belief, BetaBelief)
+        ]
+        if not modest or not all(modest):
+            return None
+        return self._last_offer(offer, anchors, at_our_limit, unasked_labels)
 
     def _best_labels(self, at: Positions, belief: LabelBelief) -> Constraint:
         return rivals_best_labels(at, belief, self.parameters.max_set_k)

@@ -14,6 +14,8 @@ from odrl.policies.values import label, labels, position
 
 # How many labels, offered by the rival and not, are combined into candidate sets.
 _MOST_SEEN, _MOST_UNSEEN = 6, 3
+# The search for a label that neither side opened with takes rounds, so it starts early.
+_PROBING_FROM = 0.15
 
 
 class Positions(NamedTuple):
@@ -77,6 +79,8 @@ def label_term(at: Positions, belief: LabelBelief, concession: float, parameters
         return at.lawful
     known = {label(value): value for term in (at.opening, at.offered, at.lawful) for value in term.values}
     single = _takes_one_label(at)
+    if concession >= _PROBING_FROM and _has_no_common_ground(at, belief):
+        return rivals_best_labels(at, belief, parameters.max_set_k)
     scores = {}
     for name in known:
         wanted = belief.choice_probability(name, len(known)) if single else belief.inclusion_probability(name)
@@ -128,6 +132,14 @@ def unasked_labels(at: Positions, belief: LabelBelief) -> Constraint:
     """Those of our labels that the rival has not asked for, in case it asks for what it does not want."""
     unasked = [value for value in at.opening.values if belief.inclusion_probability(label(value)) < 0.5]
     return with_labels(_template(at), unasked) if unasked else at.lawful
+
+
+def _has_no_common_ground(at: Positions, belief: LabelBelief) -> bool:
+    """Whether the labels that the rival wants are barred to us, and none of them is ours."""
+    wanted = [name for name in belief.counts if belief.inclusion_probability(name) > 0.5]
+    if not wanted or not labels(at.opening).isdisjoint(wanted):
+        return False
+    return not at.bounds.allow((with_labels(_template(at), map(Value, wanted)),))
 
 
 def _takes_one_label(at: Positions) -> bool:
