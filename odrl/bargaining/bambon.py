@@ -27,8 +27,10 @@ _ROUNDS_TO_CONCEDE = 10
 _TURNS_FOR_LAST_OFFERS = 2
 # Against a deadline, this share is conceded at an even pace, and the rest is held back until near the end.
 _STEADY_SHARE = 0.25
-_LATE_EXPONENT = 12
+_LATE_EXPONENT = 30
 _OPEN_ENDED_EXPONENT = 1.5
+_TURNS_FOR_MATCHING = 3
+_MATCHING_MARGIN = 0.02
 _LEAST_PROGRESS = 0.01
 
 
@@ -207,12 +209,17 @@ class Bambon:
 
     def _next_bid(self, conformed: Policy, anchors: Terms, rounds_left: int | None) -> Policy:
         progress, bidder = self._progress, self._bidder
-        rng = Random(f"{self.seed}/{progress.round}")
+        seed = f"{self.seed}/{progress.round}"
         bid = None
+        if rounds_left is not None and 1 < rounds_left <= _TURNS_FOR_MATCHING and self.parameters.lr:
+            # A rival that concedes to the clock asks least now, and should take as much as it asks.
+            margin = _MATCHING_MARGIN * (_TURNS_FOR_MATCHING - rounds_left)
+            bid = bidder.against_belief(conformed, anchors) if rounds_left == 2 else None
+            bid = bid or bidder.matching(conformed, anchors, self._last_bid or self._stance.opening, margin)
         if progress.concession >= 1:
-            bid = self._last_offer(conformed, anchors, rounds_left)
+            bid = bid or self._last_offer(conformed, anchors, rounds_left)
             progress.last_offers_made += 1
-        bid = bid or bidder.bid(conformed, anchors, progress.concession, rng)
+        bid = bid or bidder.bid(conformed, anchors, progress.concession, Random(seed))
         return bid or self._last_bid or self._stance.opening
 
     def _last_offer(self, conformed: Policy, anchors: Terms, rounds_left: int | None) -> Policy | None:
@@ -220,8 +227,6 @@ class Bambon:
         bidder, made = self._bidder, self._progress.last_offers_made
         if rounds_left is not None and rounds_left <= 1 and made:
             return bidder.at_our_limits(conformed, anchors)
-        if rounds_left is not None and rounds_left > 1 and (bid := bidder.against_belief(conformed, anchors)):
-            return bid
         if made % 2 == 0:
             return bidder.rivals_best(conformed, anchors)
         if _grants_something(conformed) != _grants_something(self._written):

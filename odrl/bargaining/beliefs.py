@@ -66,6 +66,9 @@ class LabelBelief:
     def inclusion_probability(self, name: str) -> float:
         return (1 + self.counts.get(name, 0.0)) / (2 + self.offers)
 
+    def wanted(self) -> frozenset[str]:
+        return frozenset(name for name in self.counts if self.inclusion_probability(name) > 0.5)
+
     def expected_overlap(self, names: Collection[str]) -> float:
         """About the Jaccard similarity of these labels with the set that the rival wants."""
         inside = sum(sorted(map(self.inclusion_probability, names)))

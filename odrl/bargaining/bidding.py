@@ -73,6 +73,43 @@ class Bidder:
                 terms[issue] = ordered_term(at, belief, concession, rng)
         return self.guard.repair(with_terms(frame, terms))
 
+    def matching(self, offer: Policy, anchors: Terms, last_bid: Policy, margin: float) -> Policy | None:
+        """The cheapest step from our last bid that we believe the rival likes as well as its own offer.
+
+        It starts from the rival's best, and takes back first what wins the rival least for its cost to us.
+        """
+        if (best := self.rivals_best(offer, anchors)) is None:
+            return None
+        terms, standing = terms_of(best, self.stance.terms), terms_of(last_bid, self.stance.terms)
+        worth, asked, held = (
+            self._worth_to_rival(each, anchors)
+            for each in (terms, terms_of(offer, self.stance.terms), standing)
+        )
+        spare = sum(worth.values()) - sum(asked.values()) - margin * len(worth)
+        if spare < 0 or not worth:
+            return None
+        costs, held_costs = (self.distances(anchors, each, anchors) for each in (terms, standing))
+        wins = {issue: worth[issue] - held[issue] for issue in worth if issue in held}
+        savings = {issue: costs[issue] - held_costs[issue] for issue in wins}
+        for issue in sorted(wins, key=lambda issue: (round(wins[issue] - savings[issue], 6), -wins[issue])):
+            if savings[issue] > 0 and wins[issue] <= spare:
+                terms[issue] = standing[issue]
+                spare -= wins[issue]
+        return self.guard.repair(with_terms(best, terms))
+
+    def _worth_to_rival(self, terms: Terms, anchors: Terms) -> dict[Issue, float]:
+        """How near each term comes to what the rival is believed to want, from 0 to 1."""
+        worth = {}
+        for issue, term in terms.items():
+            if (anchor := anchors.get(issue)) is None or not are_comparable(anchor, term):
+                continue
+            belief = self._belief(issue, anchor, term)
+            if isinstance(belief, BetaBelief):
+                worth[issue] = 1 - belief.distance(term.values[0], belief.farthest, anchor.values[0])
+            else:
+                worth[issue] = jaccard(labels(term), belief.wanted())
+        return worth
+
     def rivals_best(self, offer: Policy, anchors: Terms) -> Policy | None:
         """The lawful offer that we believe the rival likes best."""
         return self._last_offer(offer, anchors, rivals_best, self._best_labels)

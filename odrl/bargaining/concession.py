@@ -16,6 +16,7 @@ from odrl.policies.values import label, labels, position
 _MOST_SEEN, _MOST_UNSEEN = 6, 3
 # The search for a label that neither side opened with takes rounds, so it starts early.
 _PROBING_FROM = 0.15
+_WASTE_ALLOWED = 0.1
 
 
 class Positions(NamedTuple):
@@ -83,8 +84,8 @@ def label_term(at: Positions, belief: LabelBelief, concession: float, parameters
         return rivals_best_labels(at, belief, parameters.max_set_k)
     scores = {}
     for name in known:
-        wanted = belief.choice_probability(name, len(known)) if single else belief.inclusion_probability(name)
-        scores[name] = (1 - concession) * (name in own) + concession * wanted
+        wish = belief.choice_probability(name, len(known)) if single else belief.inclusion_probability(name)
+        scores[name] = (1 - concession) * (name in own) + concession * wish
     if single:
         likeliest = max(known, key=lambda name: (name not in own, scores[name]))
         switches = scores[likeliest] >= parameters.tau_out or scores[min(own)] < parameters.tau_in
@@ -97,9 +98,11 @@ def label_term(at: Positions, belief: LabelBelief, concession: float, parameters
     kept = sorted(chosen, key=lambda name: -scores[name])[: 1 if single else parameters.max_set_k]
     term = with_labels(_template(at), (value for name, value in known.items() if name in kept))
     if labels(term) == labels(at.lawful):
-        return at.lawful
-    # Repairing it could give up a label of ours, and win the rival none of its own.
-    return term if at.bounds.allow((term,)) else at.opening
+        term = at.lawful
+    # Some changes cost us more than they win the rival, and so may a repair. They wait for the last offers.
+    wanted, bid = belief.wanted() or offered, labels(term)
+    is_wasteful = jaccard(own, bid) + jaccard(bid, wanted) < 1 + jaccard(own, wanted) - _WASTE_ALLOWED
+    return term if not is_wasteful and at.bounds.allow((term,)) else at.opening
 
 
 def rivals_best_labels(at: Positions, belief: LabelBelief, max_set_k: int) -> Constraint:
@@ -136,10 +139,10 @@ def unasked_labels(at: Positions, belief: LabelBelief) -> Constraint:
 
 def _has_no_common_ground(at: Positions, belief: LabelBelief) -> bool:
     """Whether the labels that the rival wants are barred to us, and none of them is ours."""
-    wanted = [name for name in belief.counts if belief.inclusion_probability(name) > 0.5]
+    wanted = belief.wanted()
     if not wanted or not labels(at.opening).isdisjoint(wanted):
         return False
-    return not at.bounds.allow((with_labels(_template(at), map(Value, wanted)),))
+    return not at.bounds.allow((with_labels(_template(at), map(Value, sorted(wanted))),))
 
 
 def _takes_one_label(at: Positions) -> bool:

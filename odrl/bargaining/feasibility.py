@@ -42,9 +42,15 @@ def find_lawful_deal(
             witness = write_policy(signed._replace(type="Agreement"))
             if guard.allows(read_policy(witness)):
                 return Feasibility(True, witness)
-    found = _strict_clashes(assigner, assignee) if reading == "strict" else _published_clashes(guard)
-    clashes = tuple(dict.fromkeys(found))
+    clashes = find_clashes(assigner.hard, assignee.hard, reading)
     return Feasibility(False if clashes else None, None, clashes)
+
+
+def find_clashes(hard_provider: Policy, hard_consumer: Policy, reading: Reading) -> tuple[str, ...]:
+    """Where the hard policies exclude each other, in words."""
+    limits = Limit(hard_provider, "assigner", reading), Limit(hard_consumer, "assignee", reading)
+    found = _strict_clashes(*limits) if reading == "strict" else _published_clashes(Guard(limits))
+    return tuple(dict.fromkeys(found))
 
 
 def _strict_clashes(assigner: Limit, assignee: Limit) -> Iterator[str]:

@@ -82,7 +82,7 @@ class Config(Conditions):
     reading: Reading = "strict"
     corpora: list[Corpus] = Field(list(map(Corpus.model_validate, STANDARD)), min_length=1, max_length=50)
     scenarios: int | None = Field(None, ge=1, le=MAX_SCENARIOS)
-    """The most scenarios to play of each corpus."""
+    """How many scenarios to play of each corpus, in place of its own number."""
     agents: list[Agent] = Field(list(map(Agent.model_validate, STRATEGIES)), min_length=1)
     rivals: list[Agent] = []
     """With none, the agents play each other. With some, each agent plays these and itself."""
@@ -127,9 +127,7 @@ class Config(Conditions):
 
     def scenarios_between(self, lo: int = 0, hi: int | None = None) -> list[tuple[Corpus, int]]:
         return [
-            (corpus, index)
-            for corpus in self.corpora
-            for index in range(min(corpus.size, self.scenarios or corpus.size))[lo:hi]
+            (corpus, index) for corpus in self.corpora for index in range(corpus.size(self.scenarios))[lo:hi]
         ]
 
     def with_corpora(self, names: list[str]) -> "Config":
@@ -156,17 +154,17 @@ def load_config(name: str) -> Config:
             f"{name}: no such file. Give a YAML file, or one of: {', '.join(bundled_configs())}."
         )
     with path.open("rb") as file:
-        return read_config(file.read(MAX_YAML_BYTES + 1), name)
+        return parse_config(read_settings(file.read(MAX_YAML_BYTES + 1), name), name)
 
 
-def read_config(content: bytes | str, name: str) -> Config:
+def read_settings(content: bytes | str, name: str) -> dict[str, Any]:
     try:
         document = read_yaml(content, name)
     except DocumentError as error:
         raise TournamentError(str(error)) from None
     if not isinstance(document, dict):
         raise TournamentError(f'{name}: it holds no settings. Write lines such as "scenarios: 5".')
-    return parse_config(document, name)
+    return document
 
 
 def parse_config(document: dict[str, Any], name: str) -> Config:

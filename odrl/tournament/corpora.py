@@ -79,9 +79,9 @@ class Corpus(BaseModel):
         name = "".join(char if char.isascii() and char.isalnum() else "_" for char in folder.resolve().name)
         return cls.model_validate({"name": name.strip("_")[:60] or "folder", "folder": folder})
 
-    @property
-    def size(self) -> int:
-        return min(self.scenarios, len(self.folders)) if self.folder else self.scenarios
+    def size(self, wanted: int | None = None) -> int:
+        count = wanted or self.scenarios
+        return min(count, len(self.folders)) if self.folder else count
 
     @cached_property
     def folders(self) -> list[Path]:

@@ -70,13 +70,21 @@ def play(match: Match, announce: Callable[[Role], None]) -> Ending:
             roles.get(id(frame.f_locals.get("self"))) for frame, _ in traceback.walk_tb(raised.__traceback__)
         ]
         culprit = next(filter(None, owners), acting)
-        detail = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+        detail = _in_brief(f"{type(error).__name__}: {error}")
         return Ending(status="crashed", turns=len(turns), culprit=SIDES[culprit], detail=detail)
+    if state.has_error and state.erred_negotiator in SIDES.values():
+        # NegMAS notes an error in some callbacks, and plays on.
+        detail = _in_brief(f"Error in a callback: {state.error_details}")
+        return Ending(status="crashed", turns=len(turns), culprit=state.erred_negotiator, detail=detail)
     if state.agreement is not None:
         return Ending(status="agreed", turns=len(turns), agreement=tuple(map(int, state.agreement)))
     if state.broken:
         return Ending(status="withdrew", turns=len(turns), culprit=SIDES[acting])
     return Ending(status="deadline", turns=len(turns))
+
+
+def _in_brief(text: str) -> str:
+    return " ".join("".join(char if char.isprintable() else " " for char in text[:200]).split())
 
 
 def _watch(

@@ -14,12 +14,6 @@ from odrl.tournament.config import OURS
 from odrl.tournament.inference import margin
 from odrl.tournament.scores import by_scenario, contenders, corpora_of, feasible_or_all
 
-CAPTIONS = {
-    "outcomes": "How each agent's encounters end, with the 95% interval of lawful deals.",
-    "rivals": "Lawful deals and utility per deal against each rival.",
-    "sweep": "Lawful deals and utility per deal as one of Bambon's parameters changes, with 95% intervals.",
-}
-
 _BLUE, _ORANGE, _GREY = "#0072b2", "#e69f00", "#e6e6e6"
 _WIDTH = 7.0
 _SWEPT = re.compile(rf"{OURS}\((\w+)=([\d.e+-]+)\)")

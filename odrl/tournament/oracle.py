@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from odrl.bargaining.feasibility import find_clashes
 from odrl.checking import Reading, explain_hard_violations
 from odrl.outcomes.space import LawfulGrid, ODRLOutcomeSpace
 from odrl.policies.model import Document, Policy
@@ -24,8 +25,8 @@ def certify(scenario: Scenario, reading: Reading) -> Certificate | None:
         witness = space.to_odrl(found, agreed=True)
         if not faults_of(witness, scenario, reading):
             return Certificate(witness)
-    feasibility = scenario.feasibility(reading)
-    return Certificate(None, feasibility.clashes) if feasibility.exists is False else None
+    clashes = find_clashes(scenario.hard_provider, scenario.hard_consumer, reading)
+    return Certificate(None, clashes) if clashes else None
 
 
 def faults_of(witness: Document | Policy, scenario: Scenario, reading: Reading) -> list[str]:

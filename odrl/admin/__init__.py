@@ -1,0 +1,3 @@
+from odrl.admin.tournaments import TournamentAdmin
+
+__all__ = ["TournamentAdmin"]
