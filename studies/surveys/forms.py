@@ -55,10 +55,7 @@ class Question:
 class SurveyForm(forms.Form):
     def __init__(self, items: Sequence[ItemSpec], data: MultiValueDict[str, str]) -> None:
         self.items = {self.field_name(index): item for index, item in enumerate(items)}
-        # A browser counts a line break as one character, but sends two.
-        self.sent = {
-            name: [storable(text).replace("\r\n", "\n") for text in data.getlist(name)] for name in self.items
-        }
+        self.sent = {name: _tidied(data.getlist(name), item) for name, item in self.items.items()}
         super().__init__(MultiValueDict(self.as_draft()))
         self.fields = {name: _field_for(item) for name, item in self.items.items()}
 
@@ -86,6 +83,14 @@ class SurveyForm(forms.Form):
                 yield item, item.options[int(value) - 1]
             else:
                 yield item, value
+
+
+def _tidied(values: list[str], item: ItemSpec) -> list[str]:
+    """Fit to store as a draft. A text far past its limit is cut, and is then still refused."""
+    most = len(item.options) if item.kind == ItemKind.MULTIPLE else 1
+    longest = 4 * MAX_ANSWER_LENGTH if item.kind == ItemKind.TEXT else 100
+    # A browser counts a line break as one character, but sends two.
+    return [storable(text[:longest]).replace("\r\n", "\n") for text in values[-most:]]
 
 
 def _field_for(item: ItemSpec) -> forms.Field:

@@ -59,4 +59,5 @@ form.addEventListener("keydown", (event) => {
 addEventListener("pagehide", () => saveDraft({ isLeaving: true }));
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 setInterval(() => pulse().catch(() => {}), PULSE_MS);
-form.querySelector(".has-error :is(input, textarea)")?.focus();
+// Not its first option, whose focus ring would look like a choice.
+form.querySelector(".has-error")?.focus();
