@@ -12,8 +12,14 @@ class WayOut(models.TextChoices):
     TIMED_OUT = "timed_out", "Timed out"
     UNMATCHED = "unmatched", "Waited, and got no group"
     OVER_BUDGET = "over_budget", "Ran out of LLM budget"
+    RETURNED = "returned", "Returned the study on Prolific"
     REMOVED = "removed", "Removed by a researcher"
     WITHDRAWN = "withdrawn", "Withdrawn and erased"
+
+
+def way_out_choices() -> list[tuple[str, str]]:
+    """A function, so that a new way out needs no migration."""
+    return [(way.value, way.label) for way in WayOut]
 
 
 class Refusal(models.TextChoices):
@@ -51,6 +57,10 @@ PAGES = {
     WayOut.OVER_BUDGET: (
         _("The study ends here"),
         _("We reached a technical limit on our side. You did nothing wrong. Thank you for taking part."),
+    ),
+    WayOut.RETURNED: (
+        _("You returned the study"),
+        _("Prolific told us that you returned it, so your place was released. Thank you for your time."),
     ),
     WayOut.REMOVED: (
         _("The researcher has ended your participation"),

@@ -15,7 +15,7 @@ from negotiation.models import Seat, Session
 from parley.people.models import Guest, Ownership
 from studies.design.document import Design
 from studies.models.study import Study, Version
-from studies.ways_out import WayOut
+from studies.ways_out import WayOut, way_out_choices
 
 if TYPE_CHECKING:
     from studies.design.plan import Stop
@@ -58,7 +58,7 @@ class Participant(models.Model):
     order = models.JSONField(default=list)
     position = models.PositiveIntegerField(default=0)
     # Empty while they are under way.
-    way_out = models.CharField(max_length=30, blank=True, choices=WayOut)
+    way_out = models.CharField(max_length=30, blank=True, choices=way_out_choices)
     # Each way in which their run departed from the design, with the cause.
     flags = models.JSONField(default=dict)
 
