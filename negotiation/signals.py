@@ -5,5 +5,5 @@ from django.dispatch import Signal
 # With `session`, `seats` and `move`.
 move_made = Signal()
 
-# With `seat` and `actor`.
+# With `seat`, `actor` and `offer_changed`, which is false if only the message changed.
 draft_changed = Signal()

@@ -1,6 +1,7 @@
 """A session as one seat may know it. Tools and prompts are built on this, so they cannot leak."""
 
 from functools import cached_property
+from itertools import pairwise
 from random import Random
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from negotiation.domains.base import IssueTable, Outcome
 from negotiation.models import Move, Seat
 
 RECENT_MOVES = 14
+EXAMPLE_BANDS = 5
 
 
 class PastOffer(NamedTuple):
@@ -80,6 +82,8 @@ class Viewpoint:
             "issues": [self._issue_snapshot(index) for index in range(len(self.issues))],
             "hard_limits": self.hard_limits,
             "reserved_value": self.role.reserved_value,
+            "best_utility": _rounded(self.utility_range[1]),
+            **({"example_offers": self._examples()} if self.hard_limits or not self.table else {}),
             "discount_factor": self.discount,
             "partner_offer": offer,
             "partner_offer_utility": _rounded(self.utility(offer)) if offer else None,
@@ -102,6 +106,14 @@ class Viewpoint:
                 if move.role is not None
             ],
         }
+
+    def _examples(self) -> list[dict[str, Any]]:
+        """Lawful offers from the best down to the reserved value, where no table lets a reader make its own."""
+        floor, best = self.role.reserved_value, self.utility_range[1]
+        rng = Random(f"{self.seat.session.setup.seed}:{self.seat.session.move_count}")
+        edges = [best - (best - floor) * band / EXAMPLE_BANDS for band in range(EXAMPLE_BANDS + 1)]
+        sampled = [offer for high, low in pairwise(edges) for offer in self.sample(low, high, 2, rng)]
+        return [{"offer": o, "utility": _rounded(self.utility(o))} for o in [self.best_outcome(), *sampled]]
 
     def _issue_snapshot(self, index: int) -> dict[str, Any]:
         issue = self.issues[index]

@@ -29,7 +29,7 @@ def save_own_draft(seat: Seat, seen: int, values: Outcome, message: str | None) 
 def change_draft(seat: Seat, actor: Actor, values: Outcome, message: str | None) -> None:
     """Change some issues, the message (unless it is None), or both. Needs the session's lock."""
     require_running(seat.session)
-    before = seat.draft_offer or {}
+    before = seat.draft_offer
     offer = checked_offer(seat.session, before | values)
     changed = {issue: value for issue, value in offer.items() if value != before[issue]}
     text = seat.draft_message if message is None else checked_message(message)
@@ -55,4 +55,4 @@ def change_draft(seat: Seat, actor: Actor, values: Outcome, message: str | None)
     )
     news = News(seat.audience, "draft", {"set": {"draft": draft}, "by": str(actor)})
     emit(seat.session.stream_id, [news])
-    draft_changed.send(Seat, seat=seat, actor=actor)
+    draft_changed.send(Seat, seat=seat, actor=actor, offer_changed=bool(changed))

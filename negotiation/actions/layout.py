@@ -17,18 +17,19 @@ from parley.jobs.actions import enqueue
 
 
 @transaction.atomic
-def switch_tool(seat: Seat, actor: Actor, name: str, **switches: bool) -> None:
-    """Set a tab's `visible`, `enabled` or both."""
+def switch_tool(seat: Seat, actor: Actor, name: str, **switches: bool) -> str:
+    """Set a tab's `visible`, `enabled` or both. Returns its title."""
     seat = lock_seat(seat)
     tab = _find_tab(seat, name)
     # The simple view then offers the person the means to undo it.
     tab.update(switches, was_arranged=True)
     _save(seat, actor, "tool_switched", tool=tab["name"], **switches)
+    return _title(tab)
 
 
 @transaction.atomic
-def move_tool(seat: Seat, actor: Actor, name: str, pane: str | None, position: int | None) -> None:
-    """Put a tab at a position among all the tabs of a pane, from 0. By default it goes last in its own."""
+def move_tool(seat: Seat, actor: Actor, name: str, pane: str | None, position: int | None) -> str:
+    """Put a tab at a position among all the tabs of a pane, from 0, by default last. Returns its title."""
     seat = lock_seat(seat)
     tab = _find_tab(seat, name)
     if pane not in (None, *PANES):
@@ -41,6 +42,7 @@ def move_tool(seat: Seat, actor: Actor, name: str, pane: str | None, position: i
     position = len(neighbours) if position is None else min(position, len(neighbours))
     seat.layout.insert([*neighbours, len(seat.layout)][position], tab)
     _save(seat, actor, "tool_moved", tool=tab["name"], pane=tab["pane"], position=position)
+    return _title(tab)
 
 
 @transaction.atomic
@@ -79,16 +81,16 @@ def request_generated_offer(seat: Seat, name: str) -> None:
 
 def _find_tab(seat: Seat, name: str) -> dict[str, Any]:
     wanted = name.strip().casefold().replace(" ", "_")
-    for tab, shown in zip(seat.layout, _titles(seat), strict=True):
-        if wanted in (tab["name"].casefold(), shown.casefold().replace(" ", "_")):
+    for tab in seat.layout:
+        if wanted in (tab["name"].casefold(), _title(tab).casefold().replace(" ", "_")):
             return tab
     known = ", ".join(tab["name"] for tab in seat.layout)
     raise Refused("invalid", f'There is no tool "{name[:80]}". The tools are: {known}.')
 
 
-def _titles(seat: Seat) -> list[str]:
-    tools = tools_by_name()
-    return [str(tools[tab["name"]].title) if tab["name"] in tools else "" for tab in seat.layout]
+def _title(tab: dict[str, Any]) -> str:
+    tool = tools_by_name().get(tab["name"])
+    return str(tool.title) if tool else tab["name"]
 
 
 def _save(seat: Seat, actor: Actor, kind: str, **value: Any) -> None:

@@ -52,7 +52,7 @@ def make_move(session_id: UUID | str, role: int | None, actor: Actor, seen: int,
             if actor == Actor.CLOCK:
                 raise Refused("early", "The deadline has not passed.")
             if role is not None:
-                decision = _checked(session, role, seen, decision)
+                decision = checked_decision(session, role, seen, decision)
             return _write(session, role, actor, decision, now)
         timeout = _write(session, None, Actor.CLOCK, Decision(MoveKind.TIMEOUT), session.deadline or now)
     if actor != Actor.CLOCK:
@@ -88,7 +88,8 @@ def checked_offer(session: Session, offer: Outcome | None) -> Outcome:
         raise Refused("invalid", str(error)) from None
 
 
-def _checked(session: Session, role: int, seen: int, decision: Decision) -> Decision:
+def checked_decision(session: Session, role: int, seen: int, decision: Decision) -> Decision:
+    """The move as it would be written, or `Refused`."""
     require_current(session, seen)
     if role != session.role_to_move:
         raise Refused("not_your_turn", _("It is not your turn."))

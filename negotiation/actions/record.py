@@ -8,6 +8,7 @@ from django.db import transaction
 from negotiation.actions.locks import lock_session
 from negotiation.decisions import Actor
 from negotiation.models import Activity, Seat
+from parley.text import storable
 
 AGENT_COMPONENT = "SupportAgent"
 
@@ -18,7 +19,7 @@ def log_activity(seat: Seat, actor: Actor, component: str, kind: str, **value: A
         session_id=seat.session_id,
         role=seat.role,
         moves_made=seat.session.move_count,
-        component=AGENT_COMPONENT if actor == Actor.AGENT else component,
+        component=AGENT_COMPONENT if actor in (Actor.AGENT, Actor.AUTOPILOT) else component,
         actor=actor,
         kind=kind,
         value={"actor": str(actor), **value},
@@ -30,5 +31,5 @@ def flag_session(session_id: UUID | str, flag: str, cause: str) -> None:
     """Takes the session's lock. A flag keeps its first cause."""
     session = lock_session(session_id)
     if flag not in session.flags:
-        session.flags[flag] = cause
+        session.flags[flag] = storable(cause)
         session.save(update_fields=["flags"])

@@ -9,10 +9,11 @@ from django.urls import reverse
 
 from negotiation.decisions import Actor, MoveKind
 from negotiation.domains import domain_for
-from negotiation.domains.base import Domain
+from negotiation.domains.base import Domain, Outcome
 from negotiation.specs import SeatSetup, SessionSetup
 from parley.events.models import Stream
 from parley.people.models import Guest, Owned
+from parley.welfare import TOLERANCE
 
 
 class Session(Owned):
@@ -85,7 +86,7 @@ class Seat(models.Model):
     role = models.PositiveSmallIntegerField()
     guest = models.ForeignKey(Guest, null=True, on_delete=models.PROTECT, related_name="+")
 
-    draft_offer = models.JSONField(null=True)
+    draft_offer = models.JSONField(default=dict)
     draft_message = models.TextField(blank=True)
     draft_version = models.PositiveIntegerField(default=0)
     # The draft versions at which the person last changed each part, so that no agent overwrites them.
@@ -119,6 +120,9 @@ class Seat(models.Model):
     @property
     def reserved_value(self) -> float:
         return self.session.setup.scenario.roles[self.role].reserved_value
+
+    def is_below_reserved(self, offer: Outcome) -> bool:
+        return self.session.domain.utility(self.role, offer) < self.reserved_value - TOLERANCE
 
     @property
     def has_turn(self) -> bool:

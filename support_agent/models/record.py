@@ -22,7 +22,7 @@ class Assistant(models.Model):
     disabled_capabilities = models.JSONField(default=list)
     autonomy = models.CharField(max_length=7, default=Autonomy.FULL.value)
     proactive_outlet = models.CharField(max_length=5, choices=Outlet, default=Outlet.TOAST)
-    # Goes up when the assistant or autopilot is switched. A turn from an earlier epoch can do nothing.
+    # Goes up when autopilot is switched off, so that a negotiator's move from before then is dropped.
     epoch = models.PositiveIntegerField(default=0)
 
     messages = models.JSONField(default=list)
@@ -44,6 +44,11 @@ class Assistant(models.Model):
     def setup(self) -> PanelSetup:
         return PanelSetup.model_validate(self.seat.setup.panels[PANEL_KEY])
 
+    @property
+    def open_turns(self) -> "models.QuerySet[Turn]":
+        """The turn in flight and those that wait for it. A check of the draft does not queue."""
+        return self.seat.agent_turns.filter(is_done=False).exclude(kind=Turn.Kind.DRAFT)
+
 
 class Turn(models.Model):
     """A request for the agent's attention. A seat's turns run one at a time, in order."""
@@ -58,7 +63,6 @@ class Turn(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     # The person's message, or the event's name.
     text = models.TextField(blank=True)
-    epoch = models.PositiveIntegerField()
     # What the turn saw when it began. A retry keeps them, so it cannot act on a newer offer.
     seen_moves = models.PositiveIntegerField(null=True)
     seen_draft_version = models.PositiveIntegerField(null=True)

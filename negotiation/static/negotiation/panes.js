@@ -7,7 +7,7 @@ export function startPanes(desk) {
   desk.live.addEventListener("change", render);
   desk.live.addEventListener("connection", render);
   desk.live.addEventListener("layout", ({ detail }) => {
-    if (detail.by === "agent") panes.forEach((pane) => pane.open(detail.tool));
+    if (detail.by !== "person") panes.forEach((pane) => pane.open(detail.tool));
   });
   render();
 }

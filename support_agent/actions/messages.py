@@ -1,0 +1,60 @@
+"""Telling the person something. Every function needs the session's lock, and checks no permission."""
+
+from negotiation.actions.locks import lock_seat
+from negotiation.models import Seat
+from parley.commands import Refused
+from parley.events.actions import News, emit
+from parley.text import storable
+from support_agent.models import Assistant, ChatMessage
+from support_agent.state import message_state, panel_state
+
+Author, Channel = ChatMessage.Author, ChatMessage.Channel
+
+MAX_TEXT_LENGTH = 8000
+MAX_TOAST_LENGTH = 600
+
+
+def lock_assistant(seat: Seat) -> Assistant:
+    """Take the session's lock, and read the seat's assistant afresh."""
+    try:
+        return lock_seat(seat).assistant
+    except Assistant.DoesNotExist:
+        raise Refused("forbidden", "This seat has no assistant.") from None
+
+
+def publish(assistant: Assistant) -> None:
+    """Save the assistant, and push its state."""
+    assistant.save()
+    seat = assistant.seat
+    emit(seat.session.stream_id, [News(seat.audience, "assistant", {"set": panel_state(assistant)})])
+
+
+def add_to_chat(
+    assistant: Assistant, author: str, text: str, channel: str = Channel.CHAT, **fields: str | bool
+) -> None:
+    seat = assistant.seat
+    message = _record(assistant, author, channel, text, **fields)
+    emit(seat.session.stream_id, [News(seat.audience, "chat", {"add": {"chat": message_state(message)}})])
+
+
+def add_toast(assistant: Assistant, author: str, text: str, level: str, *, is_prompted: bool = False) -> None:
+    seat = assistant.seat
+    toast = _record(assistant, author, Channel.TOAST, text[:MAX_TOAST_LENGTH], is_prompted=is_prompted)
+    emit(seat.session.stream_id, [News(seat.audience, "toast", {"text": toast.text, "level": level})])
+
+
+def write_on_board(assistant: Assistant, text: str, *, append: bool = False, is_prompted: bool = False) -> None:
+    text = _record(assistant, Author.AGENT, Channel.BOARD, text, is_prompted=is_prompted).text
+    assistant.board = (f"{assistant.board}\n\n{text}" if append else text)[-MAX_TEXT_LENGTH:].strip()
+    publish(assistant)
+
+
+def _record(assistant: Assistant, author: str, channel: str, text: str, **fields: str | bool) -> ChatMessage:
+    return ChatMessage.objects.create(
+        seat=assistant.seat,
+        author=author,
+        channel=channel,
+        text=storable(text[:MAX_TEXT_LENGTH]),
+        moves_made=assistant.seat.session.move_count,
+        **fields,
+    )

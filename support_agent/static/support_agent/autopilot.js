@@ -1,0 +1,27 @@
+import { byId, element, whenChanged } from "../parley/dom.js";
+
+export function startAutopilot(desk) {
+  const [toggle, menu] = [byId("autopilot"), byId("driver")];
+  byId("editor-title").after(byId("autopilot-notice"));
+
+  function show({ on, usable, driver, drivers }) {
+    toggle.checked = on;
+    toggle.disabled = !on && !usable;
+    menu.hidden = drivers.length < 2;
+    menu.replaceChildren(...drivers.map((name) => element("option", { selected: name === driver }, name)));
+    byId("autopilot-notice").hidden = !on;
+    document.body.classList.toggle("on-autopilot", on);
+  }
+
+  async function change() {
+    const reply = await desk.post("autopilot", { on: toggle.checked, driver: menu.value || null });
+    desk.complain(reply.ok ? "" : reply.error);
+    if (!reply.ok) show(desk.state.autopilot);
+  }
+
+  const render = whenChanged(show);
+  toggle.addEventListener("change", change);
+  menu.addEventListener("change", change);
+  desk.live.addEventListener("change", () => render(desk.state.autopilot));
+  render(desk.state.autopilot);
+}

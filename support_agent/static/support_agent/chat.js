@@ -1,0 +1,67 @@
+import { appendNew, byId, element, setText } from "../parley/dom.js";
+
+export function startChat(desk) {
+  const [bubble, panel, question] = [byId("bubble"), byId("assistant"), byId("question")];
+  const scrollDown = () => (byId("conversation").scrollTop = byId("conversation").scrollHeight);
+  let isOpen = false;
+
+  function open(wanted) {
+    isOpen = wanted;
+    desk.note(isOpen ? "panel_opened" : "panel_closed", "assistant");
+    bubble.classList.remove("unread");
+    render();
+    scrollDown();
+    (isOpen ? (question.disabled ? byId("assistant-on") : question) : bubble).focus();
+  }
+
+  async function ask(text) {
+    if (!text.trim()) return;
+    // The agent reads the server's draft, and must not take a late save for an edit made during its turn.
+    await desk.draft.save();
+    const reply = await desk.post("assistant/chat", { text });
+    setText(byId("assistant-error"), reply.ok ? "" : reply.error);
+    if (!reply.ok && !question.value) question.value = text;
+  }
+
+  function render() {
+    const { assistant, chat } = desk.state;
+    bubble.hidden = !assistant;
+    panel.hidden = !assistant || !isOpen;
+    bubble.setAttribute("aria-expanded", !panel.hidden);
+    if (!assistant) return;
+    const mayChat = assistant.enabled && assistant.capabilities.chat;
+    bubble.classList.toggle("off", !assistant.enabled);
+    bubble.classList.toggle("thinking", assistant.thinking);
+    question.disabled = byId("ask-button").disabled = !mayChat;
+    byId("starters").hidden = !mayChat || chat.some((message) => message.author === "person");
+    let status = assistant.thinking ? gettext("Thinking…") : "";
+    if (!mayChat && !status) status = assistant.enabled ? gettext("Chat is switched off.") : gettext("Your assistant is switched off.");
+    setText(byId("assistant-status"), status);
+    if (appendNew(byId("chat"), chat, line) || assistant.thinking) scrollDown();
+  }
+
+  bubble.addEventListener("click", () => open(!isOpen));
+  byId("assistant-close").addEventListener("click", () => open(false));
+  panel.addEventListener("keydown", (event) => event.key === "Escape" && open(false));
+  byId("starters").addEventListener("click", ({ target }) => {
+    if (!target.matches("button")) return;
+    ask(target.textContent);
+    question.focus();
+  });
+  byId("ask").addEventListener("submit", (event) => {
+    event.preventDefault();
+    ask(question.value);
+    question.value = "";
+  });
+  desk.live.addEventListener("chat", () => bubble.classList.toggle("unread", !isOpen));
+  desk.live.addEventListener("change", render);
+  render();
+}
+
+function line({ author, channel, sender, text, html }) {
+  const speaker = sender || (author === "person" ? gettext("You") : gettext("Assistant"));
+  const words = element("div", { class: html === undefined ? "words" : "prose", dir: "auto" }, text);
+  // The server has cut it down to a few harmless tags.
+  if (html !== undefined) words.innerHTML = html;
+  return element("div", { class: `line by-${author} ${channel}-line` }, element("strong", { class: !sender && "unseen" }, `${speaker}: `), words);
+}

@@ -1,0 +1,52 @@
+from uuid import UUID
+
+from django.http import HttpRequest
+
+from negotiation.views.seats import own_seat
+from parley.commands import Body, command, read_body
+from parley.people.limits import limit_rate
+from support_agent.actions.autopilot import switch_autopilot
+from support_agent.actions.chat import answer_confirmation, send_chat
+from support_agent.actions.preferences import Preferences, change_preferences
+
+
+class ChatBody(Body):
+    text: str
+
+
+class ConfirmationBody(Body):
+    id: int
+    approved: bool
+
+
+class AutopilotBody(Body):
+    on: bool
+    driver: str | None = None
+
+
+@command
+def chat(request: HttpRequest, session_id: UUID) -> None:
+    seat = own_seat(request, session_id)
+    limit_rate(f"chat:{seat.guest_id}", per_minute=30)
+    send_chat(seat, read_body(request, ChatBody).text)
+
+
+@command
+def preferences(request: HttpRequest, session_id: UUID) -> None:
+    seat, wishes = own_seat(request, session_id), read_body(request, Preferences)
+    limit_rate(f"preferences:{seat.pk}", per_minute=240)
+    change_preferences(seat, wishes)
+
+
+@command
+def confirmation(request: HttpRequest, session_id: UUID) -> None:
+    seat, body = own_seat(request, session_id), read_body(request, ConfirmationBody)
+    answer_confirmation(seat, body.id, approved=body.approved)
+
+
+@command
+def autopilot(request: HttpRequest, session_id: UUID) -> None:
+    seat, body = own_seat(request, session_id), read_body(request, AutopilotBody)
+    if body.on:
+        limit_rate(f"autopilot:{seat.pk}", per_minute=30)
+    switch_autopilot(seat, on=body.on, driver=body.driver)
