@@ -11,9 +11,9 @@ from parley.commands import Refused
 from parley.jobs.models import Queue
 from parley.llm.core import Failure, LLMError
 from support_agent.actions.autopilot import drive, give_up_driving
-from support_agent.actions.running import begin_turn, finish_turn
 from support_agent.actions.mandate import FINAL_REFUSALS, Mandate
 from support_agent.actions.messages import lock_assistant
+from support_agent.actions.running import begin_turn, finish_turn
 from support_agent.autopilot import negotiator_named
 from support_agent.models import Assistant, Turn
 from support_agent.runtime import SupportAgent, load_agent_class
@@ -111,4 +111,8 @@ class NegotiatorTurn(SeatWork):
     def is_wanted(self, assistant: Assistant) -> bool:
         seat = assistant.seat
         asked_at = (self.arguments["epoch"], self.arguments["seen"])
-        return assistant.autopilot_on and seat.has_turn and (assistant.epoch, seat.session.move_count) == asked_at
+        return (
+            assistant.autopilot_on
+            and seat.has_turn
+            and (assistant.epoch, seat.session.move_count) == asked_at
+        )

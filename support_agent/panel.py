@@ -23,7 +23,9 @@ class AssistantPanel(Panel):
         autopilot = AutopilotProfile.objects.filter(is_default=True).first()
         setup = PanelSetup(
             assistant=assistant.freeze() if assistant else None,
-            autopilot=autopilot.freeze().model_copy(update={"may_choose_driver": True}) if autopilot else None,
+            autopilot=autopilot.freeze().model_copy(update={"may_choose_driver": True})
+            if autopilot
+            else None,
         )
         return setup.model_dump(mode="json")
 

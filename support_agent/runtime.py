@@ -136,7 +136,11 @@ class SupportAgent:
             self.messages = [
                 *([{"role": "system", "content": prompt}] if prompt else []),
                 *trimmed_history(self.messages),
-                *({"role": "user", "content": text} for text in (context_note, system_note, user_text) if text),
+                *(
+                    {"role": "user", "content": text}
+                    for text in (context_note, system_note, user_text)
+                    if text
+                ),
             ]
         elif self.messages[-1]["role"] == "assistant":
             return

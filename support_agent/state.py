@@ -13,7 +13,10 @@ SHOWN_IN_CHAT = (ChatMessage.Channel.CHAT, ChatMessage.Channel.ACTION)
 
 def panel_state(assistant: Assistant) -> dict[str, Any]:
     allowed = capability_state(assistant)
-    return {"assistant": _assistant_state(assistant, allowed), "autopilot": _autopilot_state(assistant, allowed)}
+    return {
+        "assistant": _assistant_state(assistant, allowed),
+        "autopilot": _autopilot_state(assistant, allowed),
+    }
 
 
 def message_state(message: ChatMessage) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from parley.documents import read_json
 
 # Some models write a nested object as a string of JSON.
 Terms = Annotated[
-    dict[str, Any], BeforeValidator(lambda value: read_json(value, "outcome") if isinstance(value, str) else value)
+    dict[str, Any],
+    BeforeValidator(lambda value: read_json(value, "outcome") if isinstance(value, str) else value),
 ]
 TOOL_NAME = "A name from list_tools."
 OUTCOME = "A value for each issue to change, by the issue's name."

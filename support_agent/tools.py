@@ -25,7 +25,10 @@ def make_function_schema(
     name: str, description: str, properties: dict[str, Any], required: list[str]
 ) -> dict[str, Any]:
     parameters = {"type": "object", "properties": properties, "required": required}
-    return {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
+    return {
+        "type": "function",
+        "function": {"name": name, "description": description, "parameters": parameters},
+    }
 
 
 class Registered(NamedTuple):
@@ -101,7 +104,9 @@ class ToolDispatcher:
         add("accept_offer", shapes.AcceptOffer, partial(actions["accept"], confirm=False), Capability.ACCEPT)
         add("end_negotiation", shapes.EndNegotiation, partial(actions["end"], confirm=False), Capability.END)
 
-    def _add(self, name: str, shape: type[BaseModel], act: Callable[..., Result], *any_of: Capability) -> None:
+    def _add(
+        self, name: str, shape: type[BaseModel], act: Callable[..., Result], *any_of: Capability
+    ) -> None:
         def schema() -> dict[str, Any]:
             required = [field for field, info in shape.model_fields.items() if info.is_required()]
             return make_function_schema(name, shape.__doc__ or "", shapes.plain_properties(shape), required)
@@ -115,7 +120,10 @@ class ToolDispatcher:
             if not filled["ok"]:
                 return filled
             if filled["unrecognised"]:
-                return {"ok": False, "error": f"Nothing was sent. These are not issues: {filled['unrecognised']}."}
+                return {
+                    "ok": False,
+                    "error": f"Nothing was sent. These are not issues: {filled['unrecognised']}.",
+                }
         if message and not (filled := actions["set_text"](message))["ok"]:
             return filled
         return actions["reject_counter"]()

@@ -132,7 +132,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('role', models.PositiveSmallIntegerField()),
-                ('draft_offer', models.JSONField(null=True)),
+                ('draft_offer', models.JSONField(default=dict)),
                 ('draft_message', models.TextField(blank=True)),
                 ('draft_version', models.PositiveIntegerField(default=0)),
                 ('offer_edited_version', models.PositiveIntegerField(default=0)),

@@ -46,7 +46,9 @@ class ActivityBody(Body):
     kind: Literal[
         "tab_viewed",
         "suggestion_used",
-        "panel_opened", "panel_closed", "page_hidden",
+        "panel_opened",
+        "panel_closed",
+        "page_hidden",
         "page_shown",
         "confirmation_opened",
         "confirmation_cancelled",

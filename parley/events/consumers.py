@@ -93,8 +93,11 @@ class StreamConsumer(AsyncJsonWebsocketConsumer):
         if events:
             self.cursor = events[-1]["number"]
         audible = [event for event in events if self.may_hear(event["audience"])]
+        # A long backlog in one frame would pass the server's limit.
+        for event in audible[:-1]:
+            await self.send_json({"cursor": event["number"], "events": [event]})
         if audible or even_if_empty:
-            await self.send_json({"cursor": self.cursor, "events": audible})
+            await self.send_json({"cursor": self.cursor, "events": audible[-1:]})
 
 
 class GuestConsumer(StreamConsumer):

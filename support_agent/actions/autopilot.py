@@ -130,5 +130,7 @@ def catch_stall(assistant: Assistant) -> None:
 
 def _safe_counter(seat: Seat) -> Outcome | None:
     viewpoint = Viewpoint(seat)
-    candidates = [*viewpoint.offers(mine=True)[-1:], viewpoint.best_outcome()] if seat.session.may_offer else []
+    candidates = (
+        [*viewpoint.offers(mine=True)[-1:], viewpoint.best_outcome()] if seat.session.may_offer else []
+    )
     return next((offer for offer in candidates if not seat.is_below_reserved(offer)), None)

@@ -41,7 +41,9 @@ def answer_confirmation(seat: Seat, confirmation_id: int, *, approved: bool) -> 
     seat, asked = assistant.seat, assistant.confirmation
     if asked is None or asked["id"] != confirmation_id:
         raise Refused("stale", _("The negotiation has moved on. Look at the latest offer first."))
-    log_activity(seat, Actor.PERSON, "Assistant", "confirmation_answered", move=asked["kind"], approved=approved)
+    log_activity(
+        seat, Actor.PERSON, "Assistant", "confirmation_answered", move=asked["kind"], approved=approved
+    )
     assistant.confirmation = None
     publish(assistant)
     if approved:

@@ -65,11 +65,15 @@ def import_settings(document: Any, name: str) -> AssistantProfile | AutopilotPro
 def _import_assistant(settings: AssistantSettings) -> AssistantProfile:
     profile = AssistantProfile.objects.get_or_create(is_default=True, defaults={"name": "Imported"})[0]
     given = settings.model_dump(mode="json", exclude_unset=True)
-    for field, value in ({key: given[key] for key in PLAIN_FIELDS & given.keys()} | settings.proactive).items():
+    for field, value in (
+        {key: given[key] for key in PLAIN_FIELDS & given.keys()} | settings.proactive
+    ).items():
         setattr(profile, field, value)
     if "agent_class" in given:
         profile.agent_class = settings.agent_class or ""
-    profile.capabilities = [str(c) for c in Capability if settings.capabilities.get(c, c in profile.capabilities)]
+    profile.capabilities = [
+        str(c) for c in Capability if settings.capabilities.get(c, c in profile.capabilities)
+    ]
     if given.keys() & set(ENDPOINT_FIELDS):
         profile.model = _language_model(profile.model, given)
         was_coach = profile.engine == AssistantProfile.Engine.COACH
@@ -106,7 +110,9 @@ def _import_autopilot(settings: AutopilotSettings) -> AutopilotProfile:
     if "driver" in given:
         given["driver"] = _driver(settings.driver, "driver")
     if "allowed_drivers" in given:
-        given["allowed_drivers"] = [_driver(name, "allowed_drivers") for name in settings.allowed_drivers or []]
+        given["allowed_drivers"] = [
+            _driver(name, "allowed_drivers") for name in settings.allowed_drivers or []
+        ]
     for field, value in given.items():
         setattr(profile, field, value)
     profile.full_clean()

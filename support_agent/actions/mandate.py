@@ -57,7 +57,9 @@ class Mandate:
             if not (allowed.user_enabled and Turn.objects.filter(pk=self.turn.pk, is_done=False).exists()):
                 raise Refused("fenced", "The assistant or autopilot was switched off.")
             if missing := [str(capability) for capability in capabilities if not allowed.has(capability)]:
-                raise Refused("forbidden", f"You are not permitted to do this. It needs: {', '.join(missing)}.")
+                raise Refused(
+                    "forbidden", f"You are not permitted to do this. It needs: {', '.join(missing)}."
+                )
             yield assistant
 
     def log(self, assistant: Assistant, kind: str, summary: str = "", **value: Any) -> None:

@@ -43,7 +43,9 @@ def add_toast(assistant: Assistant, author: str, text: str, level: str, *, is_pr
     emit(seat.session.stream_id, [News(seat.audience, "toast", {"text": toast.text, "level": level})])
 
 
-def write_on_board(assistant: Assistant, text: str, *, append: bool = False, is_prompted: bool = False) -> None:
+def write_on_board(
+    assistant: Assistant, text: str, *, append: bool = False, is_prompted: bool = False
+) -> None:
     text = _record(assistant, Author.AGENT, Channel.BOARD, text, is_prompted=is_prompted).text
     assistant.board = (f"{assistant.board}\n\n{text}" if append else text)[-MAX_TEXT_LENGTH:].strip()
     publish(assistant)

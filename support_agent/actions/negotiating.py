@@ -89,7 +89,9 @@ class Actions:
         with self.mandate.acting(Capability.FILL_TEXT) as assistant:
             self._require_untouched(assistant.seat, assistant.seat.message_edited_version)
             change_draft(assistant.seat, self.mandate.actor, {}, text)
-            self.mandate.log(assistant, "set_text", _("Drafted your message."), text=assistant.seat.draft_message)
+            self.mandate.log(
+                assistant, "set_text", _("Drafted your message."), text=assistant.seat.draft_message
+            )
             return {}
 
     @refusable
@@ -152,7 +154,9 @@ class Actions:
 
     def _is_guarded(self, assistant: Assistant, decision: Decision) -> bool:
         spec, seat = assistant.setup.assistant, assistant.seat
-        if not (spec and spec.guard_reserved_value and decision.offer and seat.is_below_reserved(decision.offer)):
+        if not (
+            spec and spec.guard_reserved_value and decision.offer and seat.is_below_reserved(decision.offer)
+        ):
             return False
         if assistant.autopilot_on:
             raise Refused("guarded", f"That is worth less than the reserved value, {seat.reserved_value:g}.")

@@ -30,7 +30,9 @@ def change_preferences(seat: Seat, wishes: Preferences) -> None:
     assistant = lock_assistant(seat)
     require_running(assistant.seat.session)
     was_on = {capability: capability not in assistant.disabled_capabilities for capability in Capability}
-    assistant.disabled_capabilities = [str(c) for c, is_on in (was_on | wishes.capabilities).items() if not is_on]
+    assistant.disabled_capabilities = [
+        str(c) for c, is_on in (was_on | wishes.capabilities).items() if not is_on
+    ]
     assistant.autonomy = wishes.autonomy or assistant.autonomy
     assistant.proactive_outlet = wishes.outlet or assistant.proactive_outlet
     if wishes.enabled is not None:

@@ -45,7 +45,11 @@ class Voice:
         """An unprompted message goes where the person chose, or on the board if it cannot be a toast."""
         assistant = self.mandate.read()
         wants_toast = assistant.proactive_outlet == Assistant.Outlet.TOAST
-        if wants_toast and len(text) <= MAX_TOAST_LENGTH and capability_state(assistant).has(Capability.TOAST):
+        if (
+            wants_toast
+            and len(text) <= MAX_TOAST_LENGTH
+            and capability_state(assistant).has(Capability.TOAST)
+        ):
             return self.toast(text, "info")
         return self.show_on_board(text, False)
 

@@ -76,7 +76,11 @@ def _wish(position: Position, kind: str, text: str) -> Wish:
 
 def _calls(position: Position, wish: Wish, allowed: CapabilityState) -> list[tuple[str, dict[str, Any]]]:
     if wish not in (Wish.DRAFT, Wish.DRAFT_AND_SEND):
-        tool = {Wish.ACCEPT: "accept_offer", Wish.END: "end_negotiation", Wish.SEND_DRAFT: "submit_counter_offer"}
+        tool = {
+            Wish.ACCEPT: "accept_offer",
+            Wish.END: "end_negotiation",
+            Wish.SEND_DRAFT: "submit_counter_offer",
+        }
         return [(tool[wish], {})] if wish in tool else []
     if not allowed.has(Capability.FILL_OFFER):
         return []
@@ -86,12 +90,17 @@ def _calls(position: Position, wish: Wish, allowed: CapabilityState) -> list[tup
     message = _("Here is a package that I think could work for both of us.") if may_write else None
     if wish == Wish.DRAFT_AND_SEND and allowed.has(Capability.SUBMIT_COUNTER):
         return [("submit_counter_offer", {"outcome": offer, "message": message})]
-    return [("set_offer", {"outcome": offer}), *([("set_message_text", {"text": message})] if message else [])]
+    return [
+        ("set_offer", {"outcome": offer}),
+        *([("set_message_text", {"text": message})] if message else []),
+    ]
 
 
 def _words(position: Position, wish: Wish, results: list[dict[str, Any]]) -> list[str]:
     if results and not results[0]["ok"]:
-        return [_("I could not do that. The draft or the negotiation may have changed, or it is not allowed now.")]
+        return [
+            _("I could not do that. The draft or the negotiation may have changed, or it is not allowed now.")
+        ]
     if results and "applied" not in results[0]:
         return [_("It is yours to confirm.") if "note" in results[0] else _("Done.")]
     if wish in (Wish.ACCEPT, Wish.END, Wish.SEND_DRAFT):
@@ -111,15 +120,25 @@ def _words(position: Position, wish: Wish, results: list[dict[str, Any]]) -> lis
 def _rating(position: Position) -> str:
     snapshot = position.snapshot
     worth, reserved = snapshot["partner_offer_utility"], snapshot["reserved_value"]
-    figures = {"worth": points(worth or 0), "reserved": points(reserved), "aim": points(round(position.aim, 2))}
+    figures = {
+        "worth": points(worth or 0),
+        "reserved": points(reserved),
+        "aim": points(round(position.aim, 2)),
+    }
     if worth is None:
-        words = _("There is no offer for you to answer. No deal gives you %(reserved)s points; aim for %(aim)s.")
+        words = _(
+            "There is no offer for you to answer. No deal gives you %(reserved)s points; aim for %(aim)s."
+        )
     elif snapshot["partner_offer_breaches"]:
         words = _("Their offer breaks your hard limits, so you cannot accept it.")
     elif worth < reserved:
-        words = _("Their offer is worth %(worth)s points, less than no deal (%(reserved)s). Do not accept it.")
+        words = _(
+            "Their offer is worth %(worth)s points, less than no deal (%(reserved)s). Do not accept it."
+        )
     elif position.should_accept:
-        words = _("Their offer is worth %(worth)s points, against %(reserved)s for no deal. I would accept it.")
+        words = _(
+            "Their offer is worth %(worth)s points, against %(reserved)s for no deal. I would accept it."
+        )
     else:
         words = _("Their offer is worth %(worth)s points, against %(reserved)s for no deal. Try for %(aim)s.")
     return words % figures
@@ -128,6 +147,10 @@ def _rating(position: Position) -> str:
 def _priorities(position: Position) -> str:
     most, least = position.priorities[0], position.priorities[-1]
     if most.weight == least.weight:
-        return _("Their offers do not yet show what matters most to them.") if position.offers("partner") else ""
-    words = _("They have held on to %(most)s and moved on %(least)s, so %(most)s seems to matter more to them.")
+        return (
+            _("Their offers do not yet show what matters most to them.") if position.offers("partner") else ""
+        )
+    words = _(
+        "They have held on to %(most)s and moved on %(least)s, so %(most)s seems to matter more to them."
+    )
     return words % {"most": most.issue, "least": least.issue}

@@ -20,7 +20,9 @@ class Position:
 
     @cached_property
     def priorities(self) -> list[Priority]:
-        return estimate_priorities([issue["name"] for issue in self.snapshot["issues"]], self.offers("partner"))
+        return estimate_priorities(
+            [issue["name"] for issue in self.snapshot["issues"]], self.offers("partner")
+        )
 
     @property
     def aim(self) -> float:
@@ -57,7 +59,11 @@ class Position:
         while True:
             spare = sum(option[0] for option in chosen.values()) - floor
             changes = [
-                ((theirs - chosen[name][1]) / (chosen[name][0] - mine + TOLERANCE), name, (mine, theirs, value))
+                (
+                    (theirs - chosen[name][1]) / (chosen[name][0] - mine + TOLERANCE),
+                    name,
+                    (mine, theirs, value),
+                )
                 for name, listed in options.items()
                 for mine, theirs, value in listed
                 if theirs > chosen[name][1] and 0 <= chosen[name][0] - mine <= spare

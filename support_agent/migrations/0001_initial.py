@@ -96,7 +96,6 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('kind', models.CharField(choices=[('chat', 'Chat'), ('event', 'Event'), ('draft', 'Draft'), ('autopilot', 'Autopilot')], max_length=10)),
                 ('text', models.TextField(blank=True)),
-                ('epoch', models.PositiveIntegerField()),
                 ('seen_moves', models.PositiveIntegerField(null=True)),
                 ('seen_draft_version', models.PositiveIntegerField(null=True)),
                 ('rounds', models.PositiveSmallIntegerField(default=0)),

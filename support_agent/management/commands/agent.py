@@ -31,7 +31,8 @@ class Command(TyperCommand):
 
     @command()
     def export(
-        self, autopilot: Annotated[bool, Option("--autopilot", help="Print the autopilot's settings.")] = False
+        self,
+        autopilot: Annotated[bool, Option("--autopilot", help="Print the autopilot's settings.")] = False,
     ) -> None:
         """Print the default assistant's settings and the site-wide mode."""
         self.stdout.write(json.dumps(export_autopilot() if autopilot else export_assistant(), indent=2))
