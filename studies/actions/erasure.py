@@ -28,6 +28,9 @@ def erase(participant: Participant) -> None:
     participant_erasing.send(Participant, participant=participant)
     participant.visits.all().delete()
     participant.acts.all().delete()
+    if participant.outside_id:
+        # Their link may be unused, if they came another way under the same id.
+        participant.study.links.filter(label__iexact=participant.outside_id).update(participant=participant)
     participant.links.update(label="")
     erase_scope(participant.scope)
     for field in Participant._meta.concrete_fields:

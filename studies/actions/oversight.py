@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from negotiation.actions.moves import checked_message, make_move
 from negotiation.actions.notices import send_notice
+from negotiation.actions.record import flag_session
 from negotiation.actions.sessions import extend_deadline
 from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.models import Session
@@ -57,6 +58,7 @@ def end_session(participant: Participant, researcher: User, session_id: str) -> 
     if session is None or str(session.pk) != session_id:
         raise Refused("over", "That round is already over.")
     make_move(session.pk, None, Actor.RESEARCHER, session.move_count, Decision(MoveKind.STOP))
+    flag_session(session.pk, "stopped", "A researcher ended it.")
     log_act_on(place, researcher, "ended_session")
 
 
