@@ -6,12 +6,14 @@ from typing import Any
 
 from negotiation.actions.sessions import check_setup
 from negotiation.domains import domain_for
+from negotiation.partners.strategies import strategy_named
 from negotiation.specs import SeatSetup, SessionSetup
 from negotiation.tools.registry import first_layout, tools_by_name
 from parley.commands import Refused
 from parley.documents import DocumentError, parse
 from studies.design.document import Design
 from studies.design.treatment import Treatment
+from support_agent.autopilot import installed_drivers, negotiator_named
 from support_agent.specs import PANEL_KEY, SUPPORT_AGENT_DRIVER, AssistantSpec, PanelSetup
 
 PROACTIVE_EVENTS = {
@@ -124,10 +126,12 @@ def seat_problems(design: Design, treatment: Treatment) -> Iterator[str]:
     for event in set(treatment.proactive or ()) - PROACTIVE_EVENTS.keys():
         yield f'"{event}" is no occasion to speak up. Use: {", ".join(PROACTIVE_EVENTS)}.'
     autopilot = design.materials.autopilot.get(treatment.autopilot or "")
-    if (
-        autopilot
-        and autopilot.allowed
-        and autopilot.driver == SUPPORT_AGENT_DRIVER
-        and not treatment.assistant
-    ):
-        yield f'The autopilot "{autopilot.name}" needs an assistant to drive it. Add one.'
+    if autopilot is None or not autopilot.allowed:
+        return
+    if autopilot.driver == SUPPORT_AGENT_DRIVER:
+        if not treatment.assistant:
+            yield f'The autopilot "{autopilot.name}" needs an assistant to drive it. Add one.'
+    elif autopilot.driver not in installed_drivers() or not strategy_named(
+        negotiator_named(autopilot.driver).strategy
+    ).can_play(scenario, domain_for(scenario).features):
+        yield f'{autopilot.driver} cannot drive the autopilot in "{scenario.title}". Choose another driver.'

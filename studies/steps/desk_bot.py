@@ -8,16 +8,45 @@ from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.models import Seat
 from negotiation.viewpoint import Viewpoint
 from parley.commands import Refused
+from support_agent.actions.autopilot import switch_autopilot
+from support_agent.actions.chat import send_chat
+from support_agent.actions.preferences import Preferences, change_preferences
+from support_agent.models import Assistant, ChatMessage
 
 # A round without a step limit would otherwise last until its clock runs out.
 PATIENCE_STEPS = 8
+QUESTION = "What should I offer?"
 
 
 def play_at_desk(seat: Seat, rng: Random) -> None:
     """Do one thing, if it is the seat's turn."""
-    if seat.has_turn:
+    assistant = Assistant.objects.filter(seat=seat).first()
+    if seat.has_turn and not (assistant and _uses_help(seat, assistant)):
         with suppress(Refused):
             make_move(seat.session_id, seat.role, Actor.PERSON, seat.session.move_count, _decide(seat, rng))
+
+
+def _uses_help(seat: Seat, assistant: Assistant) -> bool:
+    """Ask once a round, and after one move hand over to any autopilot. True while the bot should wait."""
+    if assistant.autopilot_on or assistant.open_turns.exists():
+        return True
+    # What the condition does not grant is refused, as it would be for a person.
+    with suppress(Refused):
+        if assistant.setup.assistant and not assistant.enabled:
+            change_preferences(seat, Preferences(enabled=True))
+    with suppress(Refused):
+        if not seat.chat_messages.filter(author=ChatMessage.Author.PERSON).exists():
+            send_chat(seat, QUESTION)
+            return True
+    with suppress(Refused):
+        if assistant.setup.autopilot and seat.last_move_number and not _has_tried_autopilot(seat):
+            switch_autopilot(seat, on=True)
+            return True
+    return False
+
+
+def _has_tried_autopilot(seat: Seat) -> bool:
+    return seat.session.activities.filter(role=seat.role, kind__startswith="autopilot").exists()
 
 
 def _decide(seat: Seat, rng: Random) -> Decision:

@@ -38,6 +38,10 @@ UNFIT = {
         "defaults": {"autopilot": "a"},
         "materials": {"autopilot": {"a": {"name": "A", "allowed": True}}},
     },
+    "Nobody cannot drive": {
+        "defaults": {"autopilot": "a"},
+        "materials": {"autopilot": {"a": {"name": "A", "allowed": True, "driver": "Nobody"}}},
+    },
     "no text to consent to": {"steps": [{**CONSENT, "text": ""}]},
     "It has no questions": {"steps": [survey(), page("end")]},
     "has no correct answer": {"steps": [survey(item("a"), kind="comprehension")]},

@@ -137,3 +137,28 @@ def test_enrolment_stops_when_the_study_cannot_fund_another_participant(language
     Budget.objects.filter(scope=study.ownership.scope).update(used_cost=4.01)
     assert Person(study).heading == "This study is paused"
     assert dashboard_of(study, tests=False)["is_out_of_budget"]
+
+
+@pytest.mark.parametrize("driver", ["Support Agent", "Linear"])
+def test_a_bot_asks_its_assistant_and_hands_over_to_autopilot(db, tmp_path, driver):
+    settings = {
+        "assistant": "a",
+        "assistant_starts_on": False,
+        "autonomy": "suggest",
+        "autopilot": "p",
+        "partner": "hard",
+    }
+    autopilot = {"name": "P", "allowed": True, "driver": driver, "step_delay": 0}
+    study = draft(
+        rounds(),
+        defaults=settings,
+        materials={"assistant": {"a": {"name": "A"}}, "autopilot": {"p": autopilot}},
+    )
+    start_pilot(study, 1, None)
+    run_due_jobs()
+    write_folder(Selection(study, include_test=True), tmp_path)
+    (session,) = read(tmp_path / "sessions.csv")
+    assert 0 < float(session["share_person"]) < 1
+    assert (session["assistant_started_on"], session["has_fallback"]) == ("0", "0")
+    assert [row["author"] for row in read(tmp_path / "chat.csv")][:2] == ["person", "agent"]
+    assert read(tmp_path / "advice.csv")[0]["kind"] == "offer"
