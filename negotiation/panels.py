@@ -1,5 +1,6 @@
 """How a higher app adds to the desk."""
 
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
@@ -28,6 +29,10 @@ class Panel:
     def state(self, seat: Seat) -> dict[str, Any]:
         """Entries for the page's state. Events must keep them equal to a fresh call."""
         return {}
+
+    def transcript(self, seat: Seat) -> list[tuple[datetime, str, str, str]]:
+        """When, who, what and the words, for the researcher's timeline of the session."""
+        return []
 
 
 def all_panels() -> dict[str, Panel]:

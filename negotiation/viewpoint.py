@@ -108,7 +108,7 @@ class Viewpoint:
         }
 
     def _examples(self) -> list[dict[str, Any]]:
-        """Lawful offers from the best down to the reserved value, where no table lets a reader make its own."""
+        """Lawful offers from the best down to the reserved value, for a reader with no table to go by."""
         floor, best = self.role.reserved_value, self.utility_range[1]
         rng = Random(f"{self.seat.session.setup.seed}:{self.seat.session.move_count}")
         edges = [best - (best - floor) * band / EXAMPLE_BANDS for band in range(EXAMPLE_BANDS + 1)]

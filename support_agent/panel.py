@@ -1,11 +1,12 @@
 """The assistant's place on the desk."""
 
+from datetime import datetime
 from typing import Any
 
 from negotiation.models import Seat
 from negotiation.panels import Panel
 from support_agent.actions.following import attach_assistant
-from support_agent.models import AssistantProfile, AutopilotProfile, SiteMode
+from support_agent.models import AssistantProfile, AutopilotProfile, ChatMessage, SiteMode
 from support_agent.specs import PanelSetup
 from support_agent.state import SHOWN_IN_CHAT, message_state, panel_state
 
@@ -35,3 +36,7 @@ class AssistantPanel(Panel):
     def state(self, seat: Seat) -> dict[str, Any]:
         chat = [message_state(message) for message in seat.chat_messages.filter(channel__in=SHOWN_IN_CHAT)]
         return {**panel_state(seat.assistant), "chat": chat}
+
+    def transcript(self, seat: Seat) -> list[tuple[datetime, str, str, str]]:
+        said = seat.chat_messages.exclude(channel=ChatMessage.Channel.ACTION)
+        return list(said.values_list("created_at", "author", "channel", "text"))

@@ -1,4 +1,4 @@
-"""The Support Agent. A fresh one is built for each turn, on a worker; docs/custom-agent.md lists its surface."""
+"""The Support Agent. A worker builds a fresh one for each turn. docs/custom-agent.md lists its surface."""
 
 import json
 import pkgutil
@@ -25,7 +25,7 @@ from support_agent.tools import ToolDispatcher
 
 DEFAULT_SENDER = "Support Agent"
 PROACTIVE_NOTES = {
-    "negotiation_started": "The negotiation has just started. Give the person one or two sentences of advice.",
+    "negotiation_started": "The negotiation has just started. Advise the person in one or two sentences.",
     "action_requested": "It is the person's turn. Comment on where they stand, in one or two sentences.",
 }
 AUTOPILOT_NOTE = (
@@ -131,7 +131,7 @@ class SupportAgent:
     ) -> None:
         first_round, self._resume_at = self._resume_at, 0
         if not first_round:
-            # Notes go in as the user's too: the snapshot quotes the partner, and Anthropic wants a user first.
+            # Notes are the user's too: the snapshot quotes the partner, and Anthropic wants a user first.
             prompt = self.build_system_prompt()
             self.messages = [
                 *([{"role": "system", "content": prompt}] if prompt else []),

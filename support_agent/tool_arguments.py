@@ -11,6 +11,7 @@ Terms = Annotated[
     dict[str, Any],
     BeforeValidator(lambda value: read_json(value, "outcome") if isinstance(value, str) else value),
 ]
+KEPT = ("type", "description", "enum", "additionalProperties")
 TOOL_NAME = "A name from list_tools."
 OUTCOME = "A value for each issue to change, by the issue's name."
 
@@ -72,7 +73,7 @@ class SetMessageText(BaseModel):
 
 
 class SubmitCounterOffer(BaseModel):
-    """Send the draft to the partner, after filling in what is given. It may only be suggested to the person."""
+    """Fill in what is given, and send the draft to the partner. The person may be asked first."""
 
     outcome: Terms | None = Field(default=None, description=OUTCOME)
     message: str | None = None
@@ -92,6 +93,3 @@ def plain_properties(arguments: type[BaseModel]) -> dict[str, Any]:
         name: {key: value for key, value in (schema | schema.get("anyOf", [{}])[0]).items() if key in KEPT}
         for name, schema in arguments.model_json_schema().get("properties", {}).items()
     }
-
-
-KEPT = ("type", "description", "enum", "additionalProperties")

@@ -47,7 +47,7 @@ class Mandate:
 
     @contextmanager
     def acting(self, *capabilities: Capability) -> Iterator[Assistant]:
-        """A transaction under the session's lock, for a turn that is still open and holds the capabilities."""
+        """A transaction under the session's lock, for an open turn that holds the capabilities."""
         with self.claim.writing():
             assistant = lock_assistant(self.seat)
             session, allowed = assistant.seat.session, capability_state(assistant)

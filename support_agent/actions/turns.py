@@ -1,4 +1,4 @@
-"""The queue of a seat's turns. Every function needs the session's lock, and leaves publishing to its caller."""
+"""The queue of a seat's turns. Every function needs the session's lock, and its caller publishes."""
 
 from datetime import timedelta
 

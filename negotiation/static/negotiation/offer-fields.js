@@ -1,5 +1,5 @@
 import { element } from "../parley/dom.js";
-import { points } from "./points.js";
+import { points, pointsLabel } from "./points.js";
 
 const MOST_CHIPS = 6;
 
@@ -28,7 +28,7 @@ function chips(issue, id, choose) {
   const hint = element("span", { class: "note hint" });
   const inputs = issue.labels.map((_, option) => element("input", { type: "radio", name: id, onchange: () => choose(option) }));
   const labels = issue.labels.map((label, option) => {
-    const worth = element("small", {}, points(issue.gains[option]), element("span", { class: "unseen" }, ` ${gettext("points")}`));
+    const worth = element("small", {}, interpolate(gettext("%s pts"), [points(issue.gains[option])]));
     return element("label", {}, inputs[option], element("span", {}, label, " ", worth));
   });
   const node = element("fieldset", { class: "field issue" }, element("legend", {}, issue.name), hint, element("div", { class: "chips" }, labels));
@@ -37,7 +37,7 @@ function chips(issue, id, choose) {
 
 function menu(issue, id, choose) {
   const hint = element("span", { class: "note hint" });
-  const options = issue.labels.map((label, option) => element("option", {}, `${label} (${points(issue.gains[option])})`));
+  const options = issue.labels.map((label, option) => element("option", {}, `${label} (${pointsLabel(issue.gains[option])})`));
   const select = element("select", { id, onchange: () => choose(select.selectedIndex) }, options);
   const node = element("div", { class: "field issue" }, element("label", { for: id }, issue.name), hint, select);
   return { node, hint, select: (option) => select.selectedIndex === option || (select.selectedIndex = option) };

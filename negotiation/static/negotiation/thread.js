@@ -21,6 +21,8 @@ export function startThread(desk) {
     if (appendNew(thread, moves, (move) => turn(move, moves, desk.settings.partner))) thread.scrollTop = thread.scrollHeight;
   }
 
+  // Its height follows the editor's, which is built later.
+  new ResizeObserver(() => (thread.scrollTop = thread.scrollHeight)).observe(thread);
   desk.live.addEventListener("change", render);
   render();
 }

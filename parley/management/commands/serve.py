@@ -13,8 +13,6 @@ from typer import Option
 
 from parley.signals import server_starting
 
-MAX_SOCKET_MESSAGE_BYTES = 2_000_000
-
 
 class Mode(StrEnum):
     ON = "on"
@@ -52,9 +50,7 @@ class Command(TyperCommand):
             start_embedded()
         self.greet(f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}")
         connection.close()
-        # Daphne's limit on the size of a message also applies to those that we send.
-        endpoints = [f"fd:fileno={listener.detach()}"]
-        Server(application, endpoints, websocket_max_message_size=MAX_SOCKET_MESSAGE_BYTES).run()
+        Server(application, [f"fd:fileno={listener.detach()}"]).run()
         # A model call in flight would keep the process alive, and its job is run again after a restart.
         os._exit(0)
 
