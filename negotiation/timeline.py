@@ -34,7 +34,9 @@ def _entries(session: Session) -> Iterator[Entry]:
         what = f"{move.number}. {move.get_kind_display()}"
         yield Entry(move.created_at, who(move.role, move.actor), what, "\n".join(filter(None, lines)), True)
     for activity in session.activities.all():
-        detail = ", ".join(f"{key}: {value}" for key, value in activity.value.items() if key != "actor" and value != "")
+        detail = ", ".join(
+            f"{key}: {value}" for key, value in activity.value.items() if key != "actor" and value != ""
+        )
         yield Entry(activity.created_at, who(activity.role, activity.actor), activity.kind, detail)
     for seat in session.seats.all():
         for panel in panels_of(seat).values():

@@ -195,6 +195,7 @@ UNFOLD = {
 # The extension points. docs/extending.md describes what each entry must offer.
 PARLEY_DOMAINS = {"additive": "negotiation.domains.additive.AdditiveDomain"}
 PARLEY_PARTNERS = ["negotiation.partners.catalogue.BUILT_IN"]
+PARLEY_SCENARIO_SOURCES = [("Import a zip", "admin:negotiation_scenario_import")]
 PARLEY_DESK_PANELS = {"assistant": "support_agent.panel.AssistantPanel"}
 PARLEY_DESK_TOOLS = [
     "negotiation.tools.reference.ScenarioTool",

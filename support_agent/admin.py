@@ -55,7 +55,13 @@ class AssistantProfileAdmin(ProfileAdmin):
         ("Unprompted", {"fields": ["on_negotiation_started", "on_action_requested", "warn_below_reserved"]}),
         (
             "For a language model",
-            {"fields": ["system_prompt", ("temperature", "max_tokens", "max_tool_iterations"), "agent_class"]},
+            {
+                "fields": [
+                    "system_prompt",
+                    ("temperature", "max_tokens", "max_tool_iterations"),
+                    "agent_class",
+                ]
+            },
         ),
     ]
 
@@ -78,7 +84,9 @@ class AssistantProfileAdmin(ProfileAdmin):
     def test(self, profile: AssistantProfile) -> str:
         return test_link(profile.model) if profile.model else "Choose a model and save, to test it."
 
-    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+    def render_change_form(
+        self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any
+    ) -> HttpResponse:
         for problem in problems_of(kwargs["obj"]) if kwargs.get("obj") else []:
             messages.warning(request, problem)
         return super().render_change_form(request, context, *args, **kwargs)
@@ -102,9 +110,13 @@ class AutopilotProfileAdmin(ProfileAdmin):
     def formfield_for_dbfield(self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any) -> Any:
         drivers = [(name, name) for name in installed_drivers()]
         if db_field.name == "driver":
-            return forms.ChoiceField(choices=drivers, widget=UnfoldAdminSelectWidget, help_text="Fixed in a study.")
+            return forms.ChoiceField(
+                choices=drivers, widget=UnfoldAdminSelectWidget, help_text="Fixed in a study."
+            )
         if db_field.name == "allowed_drivers":
-            return checkboxes(drivers, help_text="What the playground offers. With none ticked, it offers all.")
+            return checkboxes(
+                drivers, help_text="What the playground offers. With none ticked, it offers all."
+            )
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
 

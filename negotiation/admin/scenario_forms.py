@@ -3,19 +3,16 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from unfold.widgets import (
     UnfoldAdminFileFieldWidget,
     UnfoldAdminSelectWidget,
     UnfoldAdminTextInputWidget,
-    UnfoldBooleanSwitchWidget,
 )
 
 from negotiation.domains.additive import AdditiveTerms
 from negotiation.importing import read_scenario
 from negotiation.importing.folders import read_zip
 from negotiation.importing.found import Found
-from negotiation.models import Scenario
 from negotiation.points import POINTS_PER_UTILITY
 from negotiation.specs import ScenarioSpec
 from parley.documents import DocumentError, parse, read_json

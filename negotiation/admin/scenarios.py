@@ -70,7 +70,9 @@ class ScenarioAdmin(OwnedAdmin):
         obj.slug = obj.slug or free_slug(obj.title)
         super().save_model(request, obj, form, change)
         if obj.domain == "additive" and Feature.LISTABLE not in domain_for(obj.freeze()).features:
-            messages.warning(request, "It has too many outcomes for NegMAS. Only an LLM or a person can play it.")
+            messages.warning(
+                request, "It has too many outcomes for NegMAS. Only an LLM or a person can play it."
+            )
 
     def roles(self, scenario: Scenario) -> str:
         return f"{scenario.first_name} and {scenario.second_name}"

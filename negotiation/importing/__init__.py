@@ -26,7 +26,9 @@ def read_scenario(folder: Folder) -> Found:
             files = {
                 name: content
                 for name, content in sorted(folder.files.items())
-                if name.lower().endswith(suffixes) and name[0] != "_" and name.lower() not in NOT_SCENARIO_FILES
+                if name.lower().endswith(suffixes)
+                and name[0] != "_"
+                and name.lower() not in NOT_SCENARIO_FILES
             }
             if files:
                 found = reader(files)

@@ -56,7 +56,9 @@ class Found(BaseModel):
                 "name": issue,
                 "description": self.descriptions.get(issue, ""),
                 "weights": [one.weights[issue] for one in profiles],
-                "options": [{"label": o, "scores": [one.scores[issue][o] for one in profiles]} for o in options],
+                "options": [
+                    {"label": o, "scores": [one.scores[issue][o] for one in profiles]} for o in options
+                ],
             }
             for issue, options in self.issues.items()
         ]

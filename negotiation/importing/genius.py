@@ -66,7 +66,9 @@ def _profile(root: Element, file: str) -> Profile:
         if issue.get("index") in weights:
             profile.weights[_name(issue)] = number(weights[issue.get("index")], f"{where}, weight")
         options = _options(issue, file)
-        scores = _item_scores(issue, where) if _kind(issue) == "discrete" else _line(issue, len(options), where)
+        scores = (
+            _item_scores(issue, where) if _kind(issue) == "discrete" else _line(issue, len(options), where)
+        )
         profile.scores[_name(issue)] = dict(zip(options, scores, strict=True))
     return profile
 

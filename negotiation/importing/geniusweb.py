@@ -39,11 +39,15 @@ class Line(BaseModel):
     def score(self, value: float) -> float:
         if not self.low <= value <= self.high:
             return 0
-        return self.low_score + (self.high_score - self.low_score) * (value - self.low) / (self.high - self.low or 1)
+        return self.low_score + (self.high_score - self.low_score) * (value - self.low) / (
+            self.high - self.low or 1
+        )
 
 
 class Utilities(BaseModel):
-    table: Table | None = Field(None, validation_alias=AliasChoices("discreteutils", "DiscreteValueSetUtilities"))
+    table: Table | None = Field(
+        None, validation_alias=AliasChoices("discreteutils", "DiscreteValueSetUtilities")
+    )
     line: Line | None = Field(None, validation_alias=AliasChoices("numberutils", "NumberValueSetUtilities"))
 
 
@@ -72,9 +76,13 @@ def read_geniusweb(files: dict[str, bytes]) -> Found:
     first = next(iter(spaces))
     issues = _issues(spaces[first].domain, first)
     for name, space in spaces.items():
-        if {i: set(o) for i, o in _issues(space.domain, name).items()} != {i: set(o) for i, o in issues.items()}:
+        if {i: set(o) for i, o in _issues(space.domain, name).items()} != {
+            i: set(o) for i, o in issues.items()
+        }:
             raise DocumentError(f"{name}: its domain differs from that of {first}.")
-    return Found(issues=issues, profiles={PurePath(n).stem: _profile(s, issues, n) for n, s in spaces.items()})
+    return Found(
+        issues=issues, profiles={PurePath(n).stem: _profile(s, issues, n) for n, s in spaces.items()}
+    )
 
 
 def _issues(domain: WebDomain, file: str) -> dict[str, list[str]]:

@@ -59,13 +59,17 @@ def read_negmas(files: dict[str, bytes]) -> Found:
     for name, document in documents.items():
         if not isinstance(document, dict):
             raise DocumentError(f"{name}: it is neither an outcome space nor a utility function.")
-    spaces = [name for name, document in documents.items() if "issues" in document and "values" not in document]
+    spaces = [
+        name for name, document in documents.items() if "issues" in document and "values" not in document
+    ]
     if len(spaces) != 1:
         raise DocumentError(f"it needs one file that lists the `issues`, and has {len(spaces)}.")
     where = spaces[0]
     listed = parse(OutcomeSpace, documents.pop(where), where).issues
     issues = collect_issues(((issue.name, _options(issue, where)) for issue in listed), where)
-    return Found(issues=issues, profiles={PurePath(n).stem: _profile(d, issues, n) for n, d in documents.items()})
+    return Found(
+        issues=issues, profiles={PurePath(n).stem: _profile(d, issues, n) for n, d in documents.items()}
+    )
 
 
 def _options(issue: NegmasIssue, file: str) -> list[str]:
@@ -81,11 +85,17 @@ def _options(issue: NegmasIssue, file: str) -> list[str]:
 
 def _profile(document: dict[str, Any], issues: dict[str, list[str]], file: str) -> Profile:
     is_discounted = str(document.get("type")).endswith("ExpDiscountedUFun")
-    outer = parse(Discounted, document, file) if is_discounted else Discounted(ufun=parse(Additive, document, file))
+    outer = (
+        parse(Discounted, document, file)
+        if is_discounted
+        else Discounted(ufun=parse(Additive, document, file))
+    )
     utility = outer.ufun
     functions = _by_issue(utility.values, issues, f"{file}, values")
     # NegMAS writes "no reserved value" as minus infinity.
-    reserved = [v for v in (outer.reserved_value, utility.reserved_value) if v is not None and math.isfinite(v)]
+    reserved = [
+        v for v in (outer.reserved_value, utility.reserved_value) if v is not None and math.isfinite(v)
+    ]
     return Profile(
         weights=_by_issue(utility.weights or [1] * len(issues), issues, f"{file}, weights"),
         scores={i: f.scores(issues.get(i, []), f'{file}, issue "{i}"') for i, f in functions.items()},
@@ -94,7 +104,9 @@ def _profile(document: dict[str, Any], issues: dict[str, list[str]], file: str) 
     )
 
 
-def _by_issue(entries: list[Any] | dict[str, Any], issues: dict[str, list[str]], where: str) -> dict[str, Any]:
+def _by_issue(
+    entries: list[Any] | dict[str, Any], issues: dict[str, list[str]], where: str
+) -> dict[str, Any]:
     if isinstance(entries, dict):
         return entries
     if len(entries) != len(issues):

@@ -53,10 +53,14 @@ class Command(TyperCommand):
             found = read_scenario(read_path(folder))
             roles: dict[str, dict[str, Any]] = {}
             for stem, profile in found.profiles.items():
-                domain = domain_for(found.spec([stem, next(other for other in found.profiles if other != stem)]))
+                domain = domain_for(
+                    found.spec([stem, next(other for other in found.profiles if other != stem)])
+                )
                 roles[stem] = profile.model_dump(include={"reserved_value", "discount", "weights"})
                 if outcome:
-                    roles[stem]["utility"] = domain.utility(0, domain.validate(read_json(outcome, "--outcome")))
+                    roles[stem]["utility"] = domain.utility(
+                        0, domain.validate(read_json(outcome, "--outcome"))
+                    )
         document = {"format_version": 1, "title": found.title, "issues": found.issues, "roles": roles}
         self.stdout.write(json.dumps(document, indent=2))
 
