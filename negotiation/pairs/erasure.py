@@ -1,0 +1,51 @@
+"""Erasing one person from a session that another shared."""
+
+from uuid import UUID
+
+from django.db import transaction
+
+from negotiation.actions.locks import lock_session
+from negotiation.actions.record import flag_session
+from negotiation.models import Seat, Session
+from negotiation.pairs.absence import give_up_seat
+from parley.events.models import Event, Listener
+from parley.llm.models import LLMCall
+from parley.people.scopes import within
+
+ERASED = "[erased]"
+
+
+@transaction.atomic
+def erase_seat(session_id: UUID, role: int) -> None:
+    """Their offers and utility stay, unnamed, since the other's result rests on them.
+
+    Takes the session's lock, so erase the jobs in the seat's own scope first.
+    """
+    give_up_seat(session_id, role, "Erased.")
+    session = lock_session(session_id)
+    seat = session.seats.get(role=role)
+    Event.objects.filter(stream_id=session.stream_id, audience=seat.audience).delete()
+    Listener.objects.filter(stream_id=session.stream_id, audience=seat.audience).delete()
+    session.activities.filter(role=role).delete()
+    session.attendances.filter(role=role).update(guest=None)
+    _erase_messages(session, role)
+    # Every panel's rows go with the seat.
+    seat.delete()
+    Seat.objects.create(
+        session=session, role=role, utility=seat.utility, discounted_utility=seat.discounted_utility
+    )
+    flag_session(session.pk, "words_erased", f"Role {role}.")
+
+
+def _erase_messages(session: Session, role: int) -> None:
+    spoken = session.moves.filter(role=role).exclude(message="")
+    numbers = set(spoken.values_list("number", flat=True))
+    spoken.update(message=ERASED)
+    for event in Event.objects.filter(stream_id=session.stream_id, kind="move"):
+        if (shown := event.data["add"]["moves"])["id"] in numbers:
+            shown["message"] = ERASED
+            event.save(update_fields=["data"])
+    if numbers:
+        # The other seat's assistant, and a stand-in, were sent those messages.
+        calls = within(session.scope) | within(session.seats.get(role=1 - role).ownership.scope)
+        LLMCall.objects.filter(calls).update(sent={})

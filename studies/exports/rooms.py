@@ -1,0 +1,141 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from mediation.comparison.measures import MEASURES
+from mediation.llm import RULE_BASED
+from mediation.rooms.api import Room, SeatResult
+from mediation.runs.record import RecordedTurn
+from studies.exports.selection import Batch, Selection
+from studies.exports.tables import Column, ColumnType, Row, Table, factor_columns
+from studies.lobby.models import Seating
+from studies.lobby.results import RoomResult, result_of, room_seatings
+
+
+@dataclass
+class Part:
+    """One participant's part in a room."""
+
+    seating: Seating
+    room: Room
+
+    @property
+    def party(self) -> str:
+        return self.room.setup.party_ids[self.seating.role]
+
+    @cached_property
+    def result(self) -> RoomResult | None:
+        return result_of(self.seating)
+
+    @property
+    def seat(self) -> SeatResult | None:
+        return self.result.seat if self.result else None
+
+    @cached_property
+    def observation(self) -> dict[str, Any]:
+        """By the room's own judge, which is the one that was shown live."""
+        if self.room.run is None:
+            return {}
+        model, observations = self.room.setup.judge_model, self.room.run.observations
+        return observations.get(model.endpoint.model if model else RULE_BASED, {})
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.room.ended_at - self.room.opened_at).total_seconds() if self.room.ended_at else None
+
+
+class Said(NamedTuple):
+    part: Part
+    turn: RecordedTurn
+
+
+def parts_in(batch: Batch) -> Iterator[Row]:
+    for participant in batch.participants:
+        for seating in room_seatings(participant):
+            if seating.meeting.room:
+                yield Row(participant, Part(seating, seating.meeting.room), seating.visit)
+
+
+def _of_seat(name: str, type: ColumnType, description: str, field: str = "") -> Column:
+    return Column(name, type, description, lambda part: getattr(part.seat, field or name, None))
+
+
+def _measure(name: str) -> Column:
+    description = f"The room's {MEASURES[name].label}. {MEASURES[name].meaning}"
+    return Column(f"room_{name}", "number", description, lambda p: p.observation.get("values", {}).get(name))
+
+
+SETTINGS = [
+    Column("step", "text", "The step's name.", "seating.visit.step"),
+    Column("scenario", "text", "The scenario's slug.", "room.setup.scenario.slug"),
+    Column("mediator", "text", "The kind of mediator, or none.", "room.setup.mediator"),
+    Column("party", "text", "The participant's party."),
+    Column(
+        "simulated_parties",
+        "integer",
+        "Seats that were not a person's by the end: by design, to fill the group, or to replace somebody.",
+        lambda part: part.room.seats.filter(is_simulated=True).count(),
+    ),
+]
+
+RESULTS = [
+    Column("started_at", "time", "When the clock started.", "room.opened_at"),
+    Column("ended_at", "time", "When the room ended.", "room.ended_at"),
+    Column("seconds", "number", "From started_at to ended_at."),
+    _of_seat("end_reason", "text", f"One of: {', '.join(Room.End.values)}."),
+    _of_seat("agreed", "boolean", "Whether there was a deal.", "agreement"),
+    _of_seat("agreement", "json", "The deal: an option for each topic.", "package"),
+    _of_seat("points", "number", "What the participant's seat got. Without a deal, the walk-away value."),
+    _of_seat("walk_away", "number", "What it gets without a deal."),
+    _of_seat("best_points", "number", "What its best package gives."),
+    Column(
+        "gain",
+        "number",
+        "points, from 0 at walk_away to 1 at best_points. Empty if the room was closed or abandoned.",
+        lambda part: part.result and part.result.gain,
+    ),
+    _of_seat("own_turns", "integer", "Turns from the participant's seat.", "turns"),
+    Column("turns", "integer", "Turns by anyone.", "room.turn_count"),
+    Column("run", "integer", "The room's run in the admin, with its transcript.", "room.run_id"),
+    Column("judge", "text", "Who judged the room_ measures.", lambda part: part.observation.get("judge")),
+    *(_measure(name) for name in MEASURES if name != "agreement"),
+    _of_seat("flags", "json", "The room's flags and the seat's, such as seat_taken_over or mediator_failed."),
+]
+
+
+def _columns(selection: Selection) -> list[Column]:
+    return [
+        Column("room", "text", "The room's id.", "room.pk"),
+        Column("group", "integer", "The group, as in lobby.csv.", "seating.meeting.group_id"),
+        *factor_columns(selection, with_within=False),
+        *SETTINGS,
+        *RESULTS,
+    ]
+
+
+TURN_COLUMNS = [
+    Column("room", "text", "The room, as in rooms.csv.", "part.room.pk"),
+    Column("turn", "integer", "Its number in the room, from 1.", "turn.number"),
+    Column("speaker", "text", "A party, or mediator.", "turn.speaker"),
+    Column(
+        "is_own",
+        "boolean",
+        "Whether it came from the participant's seat.",
+        lambda said: said.turn.speaker == said.part.party,
+    ),
+    Column("seconds", "number", "Since the room opened.", "turn.seconds"),
+    Column("text", "text", "What was said.", "turn.text"),
+    Column("package", "json", "The package that it tabled or voted on.", "turn.package"),
+    Column("vote", "boolean", "For a vote, whether it accepts.", "turn.vote"),
+]
+
+
+def _turns(batch: Batch) -> Iterator[Row]:
+    for row in parts_in(batch):
+        for message in row.subject.room.messages.exclude(speaker=""):
+            yield row._replace(subject=Said(row.subject, message.turn))
+
+
+ROOMS = Table("rooms", "One participant's part in one room.", _columns, parts_in)
+ROOM_TURNS = Table("room_turns", "A turn in a participant's room, by anyone.", lambda _: TURN_COLUMNS, _turns)
