@@ -81,7 +81,7 @@ class GenerateOffer(SeatWork):
         seat = self.load_seat()
         generator = seat.setup.generator
         assert generator is not None
-        complete = LoggedCompletion(generator.model, seat.session.ownership, "offer generator", self.claim)
+        complete = LoggedCompletion(generator.model, seat.ownership, "offer generator", self.claim)
         try:
             decision = decide_by_model(
                 seat, complete, generator.prompt, generator.temperature, [MoveKind.OFFER]

@@ -8,6 +8,7 @@ from parley.llm.spec import ModelSpec
 
 MAX_STEPS = 500
 MAX_SECONDS = 24 * 3600
+LOCAL_PATH = r"^/([^/\\].*)?$"
 
 
 class Spec(BaseModel):
@@ -63,6 +64,9 @@ class SeatSetup(Spec):
     generator: GeneratorSpec | None = None
     # Each panel's own settings, by its key in PARLEY_DESK_PANELS. A panel without an entry is absent.
     panels: dict[str, dict[str, Any]] = {}
+    # Where two people share a session, each has a scope for their own model calls, and a way onward.
+    scope: str = ""
+    next_url: str | None = Field(default=None, pattern=LOCAL_PATH)
 
 
 class SessionSetup(Spec):
@@ -77,7 +81,7 @@ class SessionSetup(Spec):
     is_practice: bool = False
     seed: int
     # Where the result page leads.
-    next_url: str = Field(default="/play/", pattern=r"^/([^/\\].*)?$")
+    next_url: str = Field(default="/play/", pattern=LOCAL_PATH)
 
     @model_validator(mode="after")
     def must_end(self) -> Self:

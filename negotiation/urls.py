@@ -18,5 +18,6 @@ at_the_desk = [
 
 urlpatterns = [
     path("play/", playground.playground, name="playground"),
+    path("", include("negotiation.pairs.urls")),
     path("desk/<uuid:session_id>/", include(at_the_desk)),
 ]

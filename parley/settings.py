@@ -84,6 +84,7 @@ INSTALLED_APPS = [
     "parley.events",
     "parley.llm",
     "negotiation",
+    "negotiation.pairs",
     "support_agent",
     "mediation",
     "odrl",
@@ -196,7 +197,10 @@ UNFOLD = {
 PARLEY_DOMAINS = {"additive": "negotiation.domains.additive.AdditiveDomain"}
 PARLEY_PARTNERS = ["negotiation.partners.catalogue.BUILT_IN"]
 PARLEY_SCENARIO_SOURCES = [("Import a zip", "admin:negotiation_scenario_import")]
-PARLEY_DESK_PANELS = {"assistant": "support_agent.panel.AssistantPanel"}
+PARLEY_DESK_PANELS = {
+    "assistant": "support_agent.panel.AssistantPanel",
+    "pair": "negotiation.pairs.panel.PairPanel",
+}
 PARLEY_DESK_TOOLS = [
     "negotiation.tools.reference.ScenarioTool",
     "negotiation.tools.reference.PreferencesTool",

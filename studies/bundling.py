@@ -11,7 +11,7 @@ from studies.models import Study
 logger = logging.getLogger(__name__)
 
 # Each is a file in bundled/, and the slug of a study that is published at once and needs no key.
-BUNDLED = ["demo"]
+BUNDLED = ["demo", "mediated-room"]
 
 
 def bundled_file(slug: str) -> bytes:

@@ -3,7 +3,7 @@ from datetime import timedelta
 from parley.jobs.models import Queue
 from parley.jobs.work import Superseded, Work
 from studies.actions.erasure import erase
-from studies.actions.pilots import give_up_bot, run_bot
+from studies.actions.pilots import give_up_bot, played_with, run_bot
 from studies.actions.timeouts import time_out_if_idle
 from studies.models import Participant
 
@@ -39,4 +39,6 @@ class PilotBot(ParticipantWork):
         run_bot(self.load_participant())
 
     def give_up(self, error: str) -> None:
-        give_up_bot(self.load_participant(), error)
+        for bot in played_with(self.load_participant()):
+            if not bot.way_out:
+                give_up_bot(bot, error)

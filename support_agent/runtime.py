@@ -113,7 +113,7 @@ class SupportAgent:
             snapshot = self.session_state["actions"]["context"]()
             return coach_reply(snapshot, self.messages, tools, self.capabilities, mandate.turn.kind)
         purpose = "autopilot" if mandate.turn.kind == Turn.Kind.AUTOPILOT else "assistant"
-        complete = LoggedCompletion(self._spec.model, mandate.seat.session.ownership, purpose, mandate.claim)
+        complete = LoggedCompletion(self._spec.model, mandate.seat.ownership, purpose, mandate.claim)
         settings = self.settings
         request = Request(self.messages, settings["max_tokens"], settings["temperature"], tools)
         try:

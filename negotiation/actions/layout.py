@@ -76,7 +76,7 @@ def request_generated_offer(seat: Seat, name: str) -> None:
         store_tool_data(seat, name, {"pending": True})
         key = f"generate:{seat.pk}:{name}:{data.get('revision', 0)}"
         arguments = {"session": str(seat.session_id), "role": seat.role, "tool": name}
-        enqueue("negotiation.jobs.GenerateOffer", key, seat.session.ownership, arguments)
+        enqueue("negotiation.jobs.GenerateOffer", key, seat.ownership, arguments)
 
 
 def _find_tab(seat: Seat, name: str) -> dict[str, Any]:

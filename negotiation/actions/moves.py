@@ -52,6 +52,8 @@ def make_move(session_id: UUID | str, role: int | None, actor: Actor, seen: int,
             if actor == Actor.CLOCK:
                 raise Refused("early", "The deadline has not passed.")
             if role is not None:
+                if actor != Actor.PARTNER and session.setup.seats[role].partner:
+                    raise Refused("over", _("An agent has this seat now."))
                 decision = checked_decision(session, role, seen, decision)
             return _write(session, role, actor, decision, now)
         timeout = _write(session, None, Actor.CLOCK, Decision(MoveKind.TIMEOUT), session.deadline or now)

@@ -12,7 +12,7 @@ from negotiation.domains import domain_for
 from negotiation.domains.base import Domain, Outcome
 from negotiation.specs import SeatSetup, SessionSetup
 from parley.events.models import Stream
-from parley.people.models import Guest, Owned
+from parley.people.models import Guest, Owned, Ownership
 from parley.welfare import TOLERANCE
 
 
@@ -112,6 +112,17 @@ class Seat(models.Model):
     @property
     def setup(self) -> SeatSetup:
         return self.session.setup.seats[self.role]
+
+    @property
+    def ownership(self) -> Ownership:
+        """Whose budget pays for what helps this seat, and with whom it is erased."""
+        if not self.setup.scope:
+            return self.session.ownership
+        return Ownership(self.session.owner_id, self.setup.scope).below(f"session:{self.session_id}")
+
+    @property
+    def next_url(self) -> str:
+        return self.setup.next_url or self.session.setup.next_url
 
     @property
     def audience(self) -> str:

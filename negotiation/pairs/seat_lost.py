@@ -18,6 +18,6 @@ def seat_lost_page(request: HttpRequest, session_id: UUID) -> HttpResponse | Non
     context = {
         "heading": _("You have left this negotiation"),
         "text": _("You were away for too long, or your part in it was ended."),
-        "next_url": attendance.session.setup.next_url,
+        "next_url": attendance.session.seats.get(role=attendance.role).next_url,
     }
     return render(request, "negotiation/pairs/message.html", context)

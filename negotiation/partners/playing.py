@@ -14,7 +14,8 @@ from parley.llm.actions import LoggedCompletion
 def decide(seat: Seat, partner: PartnerSpec, claim: Claim, purpose: str) -> Decision:
     """Raises `PartnerFailed`. Call it outside any transaction."""
     if partner.model:
-        complete = LoggedCompletion(partner.model, seat.session.ownership, purpose, claim)
+        ownership = seat.ownership if seat.guest_id else seat.session.ownership
+        complete = LoggedCompletion(partner.model, ownership, purpose, claim)
         return decide_by_model(seat, complete, partner.prompt, partner.temperature, possible_moves(seat))
     decision = decide_by_strategy(seat, strategy_named(partner.strategy))
     return with_talk(seat, decision) if partner.talks else decision

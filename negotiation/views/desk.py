@@ -17,6 +17,7 @@ from negotiation.actions.moves import end_if_overdue
 from negotiation.decisions import MAX_MESSAGE_LENGTH
 from negotiation.domains.base import Download
 from negotiation.models import Seat, Session
+from negotiation.pairs.seat_lost import seat_lost_page
 from negotiation.panels import panels_of
 from negotiation.state import desk_state
 from negotiation.viewpoint import Viewpoint
@@ -28,6 +29,8 @@ from parley.events.actions import cursor_of
 @never_cache
 @ensure_csrf_cookie
 def desk(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    if lost := seat_lost_page(request, session_id):
+        return lost
     seat, page = _live_page(request, session_id)
     if not seat.session.is_running:
         return redirect("desk-result", session_id)

@@ -1,6 +1,7 @@
 """Sending bots through a study's draft, by the same actions as people."""
 
 import time
+from collections.abc import Iterator
 from random import Random
 
 from django.contrib.auth.models import User
@@ -33,10 +34,11 @@ def start_pilot(study: Study, size: int, researcher: User | None) -> Pilot:
         raise Refused("invalid", f"A pilot has from 1 to {MAX_BOTS} participants.")
     version = checked_version(study)
     pilot = Pilot.objects.create(study=study)
-    for _ in range(size):
+    for number in range(size):
         bot = enrol_test(version, Guest.objects.create(), pilot=pilot)
         # In the study's scope, or a bot that runs its own due jobs could start itself again.
-        enqueue("studies.jobs.PilotBot", bot_job_key(bot), study.ownership, {"participant": bot.pk})
+        if number == 0 or not _has_groups(bot):
+            enqueue("studies.jobs.PilotBot", bot_job_key(bot), study.ownership, {"participant": bot.pk})
     log_act(study, researcher, "piloted", participants=size)
     return pilot
 
@@ -47,6 +49,25 @@ def bot_job_key(bot: Participant) -> str:
 
 def run_bot(bot: Participant) -> None:
     """Take the study to its end, running the partner's and the assistant's jobs if no worker does."""
+    playing = [_turns_of(each) for each in played_with(bot)]
+    while playing:
+        did = {turns: next(turns, None) for turns in playing}
+        playing = [turns for turns in playing if did[turns] is not None]
+        if playing and not any(did.values()):
+            time.sleep(POLL_SECONDS)
+
+
+def played_with(bot: Participant) -> list[Participant]:
+    """Bots that wait for each other take turns in one job, or they could fill every worker with waiting."""
+    return list(Participant.objects.filter(pilot=bot.pilot_id)) if _has_groups(bot) else [bot]
+
+
+def _has_groups(bot: Participant) -> bool:
+    return any(kind_of(step).needs_group for step in bot.design.steps)
+
+
+def _turns_of(bot: Participant) -> Iterator[bool]:
+    """Each says whether a page was sent or a job was run."""
     rng = Random(f"{bot.design.rules.seed}:{bot.code}:bot")
     # Its time in the queue is no part of its duration.
     Participant.objects.filter(pk=bot.pk, position=0, way_out="").update(enrolled_at=timezone.now())
@@ -58,8 +79,7 @@ def run_bot(bot: Participant) -> None:
             submissions.append(place.visit.position)
             if submissions.count(place.visit.position) > MAX_SUBMISSIONS_AT_A_STOP:
                 give_up_bot(bot, f'It could not get past "{place.step.name}".')
-        if not run_due_jobs(bot.scope) and data is None:
-            time.sleep(POLL_SECONDS)
+        yield run_due_jobs(bot.scope) > 0 or data is not None
 
 
 def give_up_bot(bot: Participant, error: str) -> None:

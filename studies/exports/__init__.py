@@ -4,8 +4,10 @@ from studies.exports.answers import ANSWERS
 from studies.exports.assistant import ADVICE, CHAT
 from studies.exports.events import EVENTS
 from studies.exports.llm_calls import LLM_CALLS
+from studies.exports.lobby import LOBBY
 from studies.exports.moves import MOVES
 from studies.exports.participants import PARTICIPANTS
+from studies.exports.rooms import ROOM_TURNS, ROOMS
 from studies.exports.sessions import SESSIONS
 from studies.exports.tables import Table
 
@@ -15,6 +17,9 @@ TABLES: list[Table] = [
     MOVES,
     CHAT,
     ADVICE,
+    LOBBY,
+    ROOMS,
+    ROOM_TURNS,
     EVENTS,
     ANSWERS,
     LLM_CALLS,

@@ -8,6 +8,12 @@ COLUMNS = [
     Column(
         "session", "text", "The negotiation that it was for.", lambda call: scope_part(call.scope, "session")
     ),
+    Column(
+        "group",
+        "integer",
+        "The group, for a shared call such as a mediator's. It counts as the first member's.",
+        lambda call: scope_part(call.scope, "group"),
+    ),
     Column("call", "integer", "Its number in the admin, which also shows what was sent.", "pk"),
     Column("at", "time", "When it was made.", "created_at"),
     Column("purpose", "text", "Who called, such as the partner or the assistant."),

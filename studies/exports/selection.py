@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 from negotiation.models import Move, Seat, Session
 from parley.llm.models import LLMCall
 from parley.people.scopes import within
+from studies.lobby.models import Ticket
 from studies.models import Answer, Participant, Study, Version, Visit
 from support_agent.models import Advice
 
@@ -49,11 +50,13 @@ class Selection:
 
     @cached_property
     def call_ids(self) -> dict[int | None, list[int]]:
-        """By participant. Calls that belong to none are under None."""
+        """By participant. A group's are its first member's, and calls that belong to none are under None."""
         ids = defaultdict(list)
+        members = Ticket.objects.filter(participant__study=self.study, group__isnull=False).reverse()
+        first_of = {str(group): person for group, person in members.values_list("group", "participant")}
         calls = LLMCall.objects.filter(within(self.study.ownership.scope)).order_by("pk")
         for pk, scope in calls.values_list("pk", "scope").iterator():
-            participant = scope_part(scope, "participant")
+            participant = scope_part(scope, "participant") or first_of.get(scope_part(scope, "group") or "")
             ids[int(participant) if participant else None].append(pk)
         return ids
 
@@ -125,10 +128,10 @@ class Batch:
     @cached_property
     def calls(self) -> dict[int, list[LLMCall]]:
         """By participant."""
-        ids = [pk for participant in self.participants for pk in self.selection.call_ids[participant.pk]]
+        whose = {pk: each.pk for each in self.participants for pk in self.selection.call_ids[each.pk]}
         calls = defaultdict(list)
-        for call in calls_with(ids):
-            calls[int(scope_part(call.scope, "participant") or 0)].append(call)
+        for call in calls_with(list(whose)):
+            calls[whose[call.pk]].append(call)
         return calls
 
     def by_seat(self, model: Any) -> dict[int, list[Any]]:

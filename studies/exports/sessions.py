@@ -5,7 +5,7 @@ from negotiation.models import Session
 from studies.exports.llm_calls import SPEND_COLUMNS
 from studies.exports.outcomes import Outcome, outcomes_in
 from studies.exports.scales import scale_columns
-from studies.exports.selection import Selection
+from studies.exports.selection import Selection, scope_part
 from studies.exports.tables import ROUND, SESSION, Column, Row, Table, factor_columns
 from studies.models import Visit
 
@@ -24,6 +24,12 @@ def _assistant(outcome: Outcome, field: str) -> object:
 
 SETTINGS = [
     Column("step", "text", "The step's name.", "visit.step"),
+    Column(
+        "group",
+        "integer",
+        "For a round between two people, their group, as in lobby.csv. Each has a row for the session.",
+        lambda o: scope_part(o.session.scope, "group"),
+    ),
     Column("is_practice", "boolean", "Whether it was a practice round.", "session.setup.is_practice"),
     Column(
         "scenario", "text", "The scenario's key under materials in the version's file.", "treatment.scenario"

@@ -66,7 +66,9 @@ def follow_lost_room_seat(room: rooms.Room, party: str, **_: Any) -> None:
     for seating in Seating.objects.filter(meeting__room=room, role=room.setup.party_ids.index(party)):
         queue_advance(seating.visit.participant, f"lost:{seating.pk}")
         if seating.meeting.step.options["when_gone"] == "end":
-            enqueue("studies.lobby.jobs.CloseRoom", f"close:{room.pk}", room.ownership, {"room": str(room.pk)})
+            enqueue(
+                "studies.lobby.jobs.CloseRoom", f"close:{room.pk}", room.ownership, {"room": str(room.pk)}
+            )
 
 
 def _erase_part(seating: Seating) -> None:

@@ -6,7 +6,10 @@ from studies.steps.comprehension import Comprehension
 from studies.steps.consent import Consent
 from studies.steps.debrief import Debrief
 from studies.steps.instructions import Instructions
+from studies.steps.lobby import Lobby
+from studies.steps.pair import Pair
 from studies.steps.practice import Practice
+from studies.steps.room import Room
 from studies.steps.rounds import Rounds
 from studies.steps.survey import Survey
 
@@ -19,6 +22,9 @@ KINDS: dict[str, StepKind] = {
         Survey(),
         Practice(),
         Rounds(),
+        Lobby(),
+        Pair(),
+        Room(),
         Debrief(),
     ]
 }

@@ -73,6 +73,8 @@ class StepKind:
     has_rounds = False
     is_counted = False
     may_repeat = False
+    # It is played by a group that a lobby formed.
+    needs_group = False
     # Whoever times out with only such steps left has finished.
     asks_nothing = False
 

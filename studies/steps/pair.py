@@ -144,7 +144,9 @@ class Pair(GroupStep, Rounds):
 
     @staticmethod
     def _rounds_played(place: Place) -> int:
-        return sum(stop.step.name == place.step.name for stop in place.participant.plan[: place.visit.position])
+        return sum(
+            stop.step.name == place.step.name for stop in place.participant.plan[: place.visit.position]
+        )
 
     @staticmethod
     def _link(place: Place, seating: Seating) -> None:

@@ -60,7 +60,7 @@ class Rounds(StepKind):
             "scenario": scenario,
             "role": scenario.roles[role_in(treatment, place.stop.round_number)],
             "n_steps": treatment.n_steps,
-            "time_limit": _in_words(treatment.time_limit) if treatment.time_limit else None,
+            "time_limit": in_words(treatment.time_limit) if treatment.time_limit else None,
         }
 
     def settle(self, place: Place) -> Verdict:
@@ -116,7 +116,7 @@ class Rounds(StepKind):
         return None
 
 
-def _in_words(seconds: int) -> str:
+def in_words(seconds: int) -> str:
     if seconds % 60:
         return ngettext("%d second", "%d seconds", seconds) % seconds
     return ngettext("%d minute", "%d minutes", seconds // 60) % (seconds // 60)

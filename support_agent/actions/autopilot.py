@@ -82,7 +82,7 @@ def queue_driver(assistant: Assistant) -> None:
     enqueue(
         "support_agent.jobs.NegotiatorTurn",
         f"autopilot:{seat.session_id}:{seen}:{assistant.epoch}",
-        seat.session.ownership,
+        seat.ownership,
         {"session": str(seat.session_id), "role": seat.role, "seen": seen, "epoch": assistant.epoch},
         run_after=timezone.now() + timedelta(seconds=spec.step_delay),
     )

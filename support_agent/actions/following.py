@@ -36,7 +36,7 @@ def attach_assistant(seat: Seat, setup: PanelSetup) -> None:
 
 def follow_move(seats: list[Seat], move: Move, **_: Any) -> None:
     for seat in seats:
-        if PANEL_KEY not in seat.setup.panels:
+        if PANEL_KEY not in seat.setup.panels or seat.guest_id is None:
             continue
         assistant = Assistant.objects.get(seat=seat)
         assistant.seat = seat

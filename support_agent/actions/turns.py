@@ -35,7 +35,7 @@ def _enqueue(assistant: Assistant, turn: Turn) -> None:
     enqueue(
         "support_agent.jobs.AgentTurn",
         f"agent:{seat.session_id}:{turn.pk}",
-        seat.session.ownership,
+        seat.ownership,
         {"session": str(seat.session_id), "role": seat.role, "turn": turn.pk},
         run_after=timezone.now() + timedelta(seconds=delay),
     )

@@ -23,7 +23,8 @@ function saveDraft({ isLeaving = false } = {}) {
 async function pulse() {
   const state = await post(form.dataset.pulse).then((response) => response.json(), () => null);
   if (!state || isSending) return;
-  if (state.turn !== form.elements.turn.value) return location.reload();
+  // A hidden tab may be flashing its title to call the person back.
+  if (state.turn !== form.elements.turn.value) return document.hidden || location.reload();
   if (state.notices.length === notices.children.length) return;
   const label = () => element("strong", {}, notices.dataset.label);
   notices.replaceChildren(...state.notices.map((text) => element("p", { class: "notice" }, label(), " ", text)));
