@@ -16,6 +16,7 @@ from studies.lobby.meetings import lock_group, queue_meeting_check
 from studies.lobby.models import Seating, Ticket
 from studies.models import Participant
 from studies.ways_out import WayOut
+from support_agent.models import Assistant
 
 
 def leave_groups(participant: Participant, **_: Any) -> None:
@@ -75,5 +76,7 @@ def _erase_part(seating: Seating) -> None:
     meeting = seating.meeting
     if meeting.session_id:
         erase_seat(meeting.session_id, seating.role)
+        # What the other's assistant remembers for its next prompt quotes them. The chat is kept apart.
+        Assistant.objects.filter(seat__session=meeting.session_id).update(messages=[])
     elif meeting.room:
         rooms.erase_words(meeting.room.pk, meeting.room.setup.party_ids[seating.role])

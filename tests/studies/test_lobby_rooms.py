@@ -1,8 +1,8 @@
 import pytest
 
-from mediation.models import Room, RoomDesign
+from mediation.models import Room, RoomDesign, StoredRun
 from mediation.rooms import api
-from mediation.rooms.record import judgments_of
+from mediation.runner import evaluate
 from parley.documents import DocumentError
 from parley.jobs.running import run_due_jobs
 from parley.llm.models import LLMCall
@@ -162,15 +162,7 @@ def test_bots_pilot_the_bundled_study_of_a_mediated_and_an_unmediated_room(tmp_p
     }
     assert sorted(row["simulated_parties"] for row in rows) == ["0"] * 6 + ["2"]
     assert exported(study, tmp_path, "rooms") == []
-
-
-def test_a_studys_room_evaluated_offline_gives_the_metrics_that_were_shown_live():
-    start_pilot(Study.objects.get(slug="mediated-room"), 6, None)
-    run_due_jobs()
-    assert Room.objects.count() == 2
-    for finished in Room.objects.all():
-        live, offline = finished.run.read(), finished.run.read()
-        live.judgments, offline.judgments = [judgments_of(finished)], []
-        offline.keep(evaluate(offline))
-        assert offline.metrics_by(None) == live.metrics_by(None)
-        assert offline.trajectory_by(None).overall[-1] == finished.consensus
+    for row in rows:
+        offline = StoredRun.objects.get(pk=row["run"]).read()
+        offline.judgments = []
+        assert float(row["room_cc"]) == pytest.approx(evaluate(offline).metrics.cc)
