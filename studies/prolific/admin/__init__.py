@@ -1,0 +1,3 @@
+from studies.prolific.admin import accounts
+
+__all__ = ["accounts"]

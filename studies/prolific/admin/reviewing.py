@@ -1,0 +1,34 @@
+"""Submissions beside our records, and approving them."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from studies.admin.pages.frame import whole_number
+from studies.models import Study
+from studies.prolific.actions.access import recruitment_of
+from studies.prolific.actions.recruiting import approve
+from studies.prolific.admin.frame import page_of, read_now, render_section
+from studies.prolific.review import cases_of
+
+
+def review(request: Any, study: Study) -> HttpResponse:
+    recruitment = recruitment_of(study)
+    if request.method == "POST":
+        if request.POST.get("action") == "refresh":
+            read_now(request, recruitment)
+        else:
+            count = approve(recruitment, request.user, [*map(whole_number, request.POST.getlist("chosen"))])
+            messages.success(request, f"Approvals sent: {count:,}. Prolific may take some minutes over them.")
+        return redirect(request.get_full_path())
+    cases = cases_of(recruitment)
+    context = {
+        "page": page_of(request, cases),
+        "awaiting": sum(case.awaits_review for case in cases),
+        "with_concerns": sum(bool(case.concerns) for case in cases),
+        "clear_ids": "\n".join(case.prolific_pid for case in cases if case.is_clear),
+        "other_finishers": "\n".join(c.prolific_pid for c in cases if c.has_finished and not c.is_clear),
+    }
+    return render_section(request, recruitment, "review", "Review", context)

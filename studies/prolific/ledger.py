@@ -1,0 +1,53 @@
+"""The bonuses of a study, as the researcher sees them."""
+
+from dataclasses import dataclass
+
+from studies.prolific.actions.batching import bonuses_of, entry_of, obstacle_to
+from studies.prolific.models import Bonus, Recruitment, Submission
+from studies.prolific.money import as_money
+from studies.prolific.replies import APPROVED
+from studies.ways_out import WayOut
+
+
+@dataclass
+class Line:
+    bonus: Bonus
+    submission: Submission | None
+    obstacle: str
+
+    @property
+    def is_open(self) -> bool:
+        return self.bonus.state == "computed" and self.bonus.cents > 0
+
+    @property
+    def paid_on_prolific(self) -> int:
+        return sum(self.submission.bonus_payments) if self.submission else 0
+
+    @property
+    def caution(self) -> str:
+        """Why an open bonus is not ticked for the researcher."""
+        way_out = self.bonus.participant.way_out
+        if self.obstacle:
+            return self.obstacle
+        if self.paid_on_prolific:
+            return (
+                f"Prolific already shows a bonus of {as_money(self.paid_on_prolific, self.bonus.currency)}."
+            )
+        if self.submission and self.submission.status in APPROVED:
+            return ""
+        # Somebody who waited in vain returns the study, and is paid by this bonus alone.
+        if way_out == WayOut.UNMATCHED:
+            return ""
+        if self.submission or self.bonus.participant.prolific_entry.is_verified:
+            return "The submission is not approved."
+        return ""
+
+
+def lines_of(recruitment: Recruitment) -> list[Line]:
+    """Open ones first."""
+    submissions = {submission.key: submission for submission in recruitment.submissions.all()}
+    lines = []
+    for bonus in bonuses_of(recruitment):
+        entry = entry_of(bonus)
+        lines.append(Line(bonus, entry and submissions.get(entry.key), obstacle_to(bonus, recruitment)))
+    return sorted(lines, key=lambda line: (not line.is_open, line.is_open and bool(line.caution)))

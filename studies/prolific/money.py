@@ -1,0 +1,26 @@
+"""Amounts are whole cents (or pence) everywhere, and become text only here."""
+
+from decimal import Decimal
+
+from django.db import models
+
+
+class Currency(models.TextChoices):
+    GBP = "GBP", "Pounds (GBP)"
+    USD = "USD", "US dollars (USD)"
+
+
+SYMBOLS: dict[str, str] = {Currency.GBP: "£", Currency.USD: "$"}
+
+
+def in_major_units(cents: int) -> str:
+    """As Prolific reads a bonus: 30 cents is "0.30", while "30" would be thirty pounds."""
+    return f"{Decimal(cents) / 100:.2f}"
+
+
+def as_money(cents: int, currency: str) -> str:
+    return f"{SYMBOLS.get(currency, '')}{Decimal(cents) / 100:,.2f}"
+
+
+def with_currency(cents: int, currency: str) -> str:
+    return f"{as_money(cents, currency)} {currency}".rstrip()
