@@ -6,7 +6,7 @@ from django.apps import apps
 from django.contrib import admin
 from django.http import HttpRequest
 
-FIRST_APPS = ["studies", "negotiation", "support_agent", "mediation", "odrl", "llm"]
+FIRST_APPS = ["studies", "prolific", "negotiation", "support_agent", "mediation", "odrl", "llm"]
 
 
 def navigation(request: HttpRequest) -> list[dict[str, Any]]:

@@ -90,6 +90,7 @@ INSTALLED_APPS = [
     "odrl",
     "studies",
     "studies.lobby",
+    "studies.prolific",
 ]
 
 MIDDLEWARE = [

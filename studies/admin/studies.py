@@ -19,6 +19,7 @@ from studies.admin.pages import page_urls, tabs_of
 from studies.admin.parts import STUDY_IN_HAND, StudyFields, design_url
 from studies.admin.round_settings import MEDIA_CSS, MEDIA_JS, SETTINGS
 from studies.models import Study
+from studies.prolific.actions.recruiting import unfinished_business
 from studies.sharing import share_materials, studies_of
 from studies.ways_out import WayOut
 
@@ -165,7 +166,12 @@ class StudyAdmin(StudyFields, ModelAdmin):
         (study,) = objs
         people = study.participants.filter(is_test=False)
         lost = [f"{study}, with every version, answer, session, chat and LLM call"]
-        return lost, {"participants": people.count()}, set(), _still_running(study)
+        return (
+            lost,
+            {"participants": people.count()},
+            set(),
+            _still_running(study) + unfinished_business(study),
+        )
 
     def delete_model(self, request: HttpRequest, obj: Study) -> None:
         delete_study(obj)

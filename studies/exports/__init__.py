@@ -10,6 +10,7 @@ from studies.exports.participants import PARTICIPANTS
 from studies.exports.rooms import ROOM_TURNS, ROOMS
 from studies.exports.sessions import SESSIONS
 from studies.exports.tables import Table
+from studies.prolific.export import PAYMENTS
 
 TABLES: list[Table] = [
     PARTICIPANTS,
@@ -23,4 +24,5 @@ TABLES: list[Table] = [
     EVENTS,
     ANSWERS,
     LLM_CALLS,
+    PAYMENTS,
 ]

@@ -1,6 +1,7 @@
 """The kinds of step. To add one, write a `StepKind` in a file of its own and list it here."""
 
 from studies.design.document import StepSpec
+from studies.prolific.bonus_step import BonusStep
 from studies.steps.base import StepKind
 from studies.steps.comprehension import Comprehension
 from studies.steps.consent import Consent
@@ -18,6 +19,7 @@ KINDS: dict[str, StepKind] = {
     for kind in [
         Consent(),
         Instructions(),
+        BonusStep(),
         Comprehension(),
         Survey(),
         Practice(),

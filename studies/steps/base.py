@@ -45,7 +45,10 @@ class Place:
 
     @property
     def treatment(self) -> Treatment:
-        return self.participant.design.treatment(self.stop.levels, self.step)
+        treatment = self.participant.design.treatment(self.stop.levels, self.step)
+        if self.participant.source == "prolific" and treatment.assistant_starts_on is None:
+            return treatment.changed({"assistant_starts_on": False})
+        return treatment
 
     def random(self, purpose: str) -> Random:
         """The same for the same study seed, participant and stop."""

@@ -13,10 +13,11 @@ from parley.people.guests import ensure_guest, guest_id_in, remember_guest
 from parley.people.models import Guest
 from studies.actions.enrolment import Arrival, enrol, enrol_by_link
 from studies.models import Participant, PersonalLink, Study
+from studies.prolific.views import enter_from_prolific, is_from_prolific
+from studies.views.cookies import cookie_handshake
 from studies.views.endings import message_page, refusal_page
 from studies.ways_out import Refusal
 
-COOKIE_WAS_SET = "cookie"
 MAX_OUTSIDE_ID = 200
 
 
@@ -26,6 +27,8 @@ def by_public_link(request: HttpRequest, slug: str) -> HttpResponse:
     study = Study.objects.filter(slug=slug).first()
     if study is None:
         return _unknown_link(request)
+    if is_from_prolific(request):
+        return enter_from_prolific(request, study)
     outside_id = request.GET.get("id", "").strip()
     if len(outside_id) > MAX_OUTSIDE_ID or not outside_id.isprintable():
         return _unknown_link(request)
@@ -40,6 +43,8 @@ def by_personal_link(request: HttpRequest, slug: str, token: str) -> HttpRespons
     link = links.first() if links is not None else None
     if link is None:
         return _unknown_link(request)
+    if is_from_prolific(request):
+        return enter_from_prolific(request, link.study, link)
     if request.method == "POST":
         return enter(request, link.study, lambda guest: enrol_by_link(link, guest))
     if link.participant is None:
@@ -56,19 +61,7 @@ def by_personal_link(request: HttpRequest, slug: str, token: str) -> HttpRespons
 
 
 def enter(request: HttpRequest, study: Study, admit: Callable[[Guest], Participant]) -> HttpResponse:
-    """Enrol only a browser that keeps our cookie, so that link previews and crawlers take no places."""
-    if request.method == "HEAD":
-        return HttpResponse()
-    if guest_id_in(request.COOKIES) is None:
-        if COOKIE_WAS_SET in request.GET:
-            text = _(
-                "The study needs one cookie to remember your place. Allow cookies, and open the link again."
-            )
-            return message_page(request, _("Cookies are blocked"), text, status=400)
-        query = request.GET.copy()
-        query[COOKIE_WAS_SET] = "1"
-        response = redirect(f"{request.path}?{query.urlencode()}")
-        remember_guest(response, Guest())
+    if response := cookie_handshake(request):
         return response
     try:
         return redirect(admit(ensure_guest(request)))

@@ -92,5 +92,5 @@ def test_the_commands_dump_load_and_publish_to_the_same_hash(tmp_path, capsys):
     call_command("study", "dump", "demo")
     (tmp_path / "demo.yaml").write_text(capsys.readouterr().out)
     call_command("study", "load", str(tmp_path / "demo.yaml"))
-    call_command("study", "publish", "demo-2")
+    call_command("study", "publish", "demo-2", "--assistant-starts", "usual")
     assert Study.objects.get(slug="demo").current_version.hash in capsys.readouterr().out

@@ -14,6 +14,7 @@ from parley.commands import Refused
 from parley.documents import DocumentError
 from studies.admin.pages import design, files, inviting, results, running
 from studies.models import Study
+from studies.prolific.admin import bonuses, recruiting, reviewing
 from studies.sharing import studies_of
 
 
@@ -31,6 +32,9 @@ PAGES = [
     Page("pilot", running.pilot, "Pilot"),
     Page("publish", design.publishing, "Publish"),
     Page("invite", inviting.invite, "Invite"),
+    Page("prolific", recruiting.recruit, "Prolific"),
+    Page("prolific/review", reviewing.review),
+    Page("prolific/bonuses", bonuses.bonuses),
     Page("dashboard", running.dashboard, "Dashboard"),
     Page("results", results.results, "Results"),
     Page("export", files.export, "Export"),
@@ -47,7 +51,7 @@ def page_urls(site: admin.AdminSite) -> list[URLPattern]:
 def tabs_of(request: HttpRequest, study: Study) -> list[dict[str, Any]]:
     tabs = [(page.tab, reverse(f"admin:study_{page.name}", args=[study.pk])) for page in PAGES if page.tab]
     tabs.insert(1, ("Settings", reverse("admin:studies_study_change", args=[study.pk])))
-    return [{"label": label, "url": url, "is_current": url == request.path} for label, url in tabs]
+    return [{"label": label, "url": url, "is_current": request.path.startswith(url)} for label, url in tabs]
 
 
 def _guarded(page: Page) -> Callable[[HttpRequest, int], HttpResponse]:

@@ -14,7 +14,7 @@ from parley.people.guests import ensure_guest, remember_guest
 from studies.actions.copying import clone_study
 from studies.actions.drafting import move_step
 from studies.actions.enrolment import enrol_test
-from studies.actions.publishing import checked_version, publish
+from studies.actions.publishing import checked_version
 from studies.admin.pages.frame import render_page, whole_number
 from studies.design.checks import factors_can_be_crossed, problems_of
 from studies.design.conditions import crossed, label_of, orders
@@ -22,6 +22,7 @@ from studies.design.differences import differences
 from studies.design.document import Design, Timing
 from studies.design.freezing import freeze
 from studies.models import RoundSettings, Step, Study
+from studies.prolific.assistant_switch import POSITIONS, is_undecided, publish_with_switch
 from studies.steps import KINDS
 
 ALWAYS_SHOWN = [
@@ -60,7 +61,7 @@ def overview(request: Any, study: Study) -> HttpResponse:
 
 def publishing(request: Any, study: Study) -> HttpResponse:
     if request.method == "POST":
-        version = publish(study, request.user)
+        version = publish_with_switch(study, request.user, request.POST.get("assistant_starts"))
         messages.success(request, f"{version} is published.")
         return redirect("admin:study_invite", study.pk)
     design, problems = _draft(study)
@@ -68,6 +69,7 @@ def publishing(request: Any, study: Study) -> HttpResponse:
     context = {
         "problems": problems,
         "is_published": _is_published(study, design),
+        "switch_positions": POSITIONS if design and not problems and is_undecided(design) else None,
         "changes": differences(current.design, design) if current and design else [],
         "versions": [
             (version, version.participants.filter(is_test=False).count())

@@ -20,11 +20,11 @@ from parley.documents import DocumentError
 from parley.jobs.running import run_job
 from studies.actions.copying import import_study
 from studies.actions.pilots import bot_job_key, start_pilot
-from studies.actions.publishing import publish
 from studies.design.files import write_study
 from studies.exports.selection import Selection
 from studies.exports.writing import write_folder
 from studies.models import Participant, Study
+from studies.prolific.assistant_switch import publish_with_switch
 from studies.reports.pilots import PilotReport, pilot_report
 
 BOTS_AT_ONCE = 8
@@ -69,10 +69,16 @@ class Command(TyperCommand):
             self.stdout.write(f"{tests} test participants are left out. --include-test adds them.")
 
     @command()
-    def publish(self, slug: Slug) -> None:
+    def publish(
+        self,
+        slug: Slug,
+        assistant_starts: Annotated[
+            str | None, Option(help="on, off, or usual: off for people from Prolific, and on for others.")
+        ] = None,
+    ) -> None:
         """Check the draft, and freeze it for those who enrol from now on."""
         with _as_command_error():
-            version = publish(_study(slug), None)
+            version = publish_with_switch(_study(slug), None, assistant_starts)
         self.stdout.write(f"{version} is published, with the hash {version.hash}.")
 
     @command()
