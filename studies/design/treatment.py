@@ -39,6 +39,11 @@ class Treatment(Spec):
     def changed(self, changes: dict[str, Any]) -> "Treatment":
         return Treatment.model_validate(self.model_dump() | changes) if changes else self
 
+    def met_by(self, source: str) -> "Treatment":
+        """Unless the researcher chose, people from Prolific find the assistant switched off."""
+        starts_off = source == "prolific" and self.assistant_starts_on is None
+        return self.changed({"assistant_starts_on": False}) if starts_off else self
+
 
 def _as_stored(changes: dict[str, Any]) -> dict[str, Any]:
     return Treatment.model_validate(changes).model_dump(mode="json", include=set(changes))

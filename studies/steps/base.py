@@ -45,10 +45,7 @@ class Place:
 
     @property
     def treatment(self) -> Treatment:
-        treatment = self.participant.design.treatment(self.stop.levels, self.step)
-        if self.participant.source == "prolific" and treatment.assistant_starts_on is None:
-            return treatment.changed({"assistant_starts_on": False})
-        return treatment
+        return self.participant.design.treatment(self.stop.levels, self.step).met_by(self.participant.source)
 
     def random(self, purpose: str) -> Random:
         """The same for the same study seed, participant and stop."""

@@ -106,7 +106,8 @@ class Pair(GroupStep, Rounds):
         seats, guests = [SeatSetup(partner=agent)] * 2, {}
         for seating in seatings:
             person = seating.visit.participant
-            seat = paired(person_seat(design, design.treatment(seating.visit.levels, meeting.step)), rule)
+            treatment = design.treatment(seating.visit.levels, meeting.step).met_by(person.source)
+            seat = paired(person_seat(design, treatment), rule)
             own = {"scope": person.scope, "next_url": person.get_absolute_url()}
             assert person.guest is not None
             seats[seating.role], guests[seating.role] = seat.model_copy(update=own), person.guest

@@ -23,7 +23,7 @@ from tests.studies.building import TWO_BY_TWO, Person, item, published, rounds, 
 pytestmark = pytest.mark.django_db
 
 TABLES = ["participants", "sessions", "moves", "chat", "advice"]
-TABLES += ["lobby", "rooms", "room_turns", "events", "answers", "llm_calls"]
+TABLES += ["lobby", "rooms", "room_turns", "events", "answers", "llm_calls", "payments"]
 
 
 @pytest.fixture
