@@ -55,6 +55,7 @@ def build_and_publish(page, server):
     follow(page, "← Job talks")
 
     follow(page, "Publish")
+    page.get_by_label("On for everyone", exact=True).check()
     press(page, "Publish")
     return page.get_by_label("The public link").input_value()
 
