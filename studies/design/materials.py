@@ -12,6 +12,7 @@ from negotiation.specs import GeneratorSpec, PartnerSpec, ScenarioSpec, Spec
 from parley.commands import Refused
 from parley.documents import DocumentError
 from parley.llm.models import LanguageModel
+from parley.people.profiles import Profile
 from support_agent.models import AssistantProfile, AutopilotProfile
 from support_agent.specs import AssistantSpec, AutopilotSpec
 
@@ -26,8 +27,7 @@ MODELS: dict[type[Spec], Any] = {
 
 def offered_to_all(model: Any) -> Q:
     """The rows that any researcher may put in a study."""
-    bundled = {Scenario: Q(is_bundled=True), Partner: ~Q(bundled_as="")}
-    return bundled.get(model, Q(owner=None) | Q(is_default=True))
+    return Q(owner=None) | Q(is_default=True) if issubclass(model, Profile) else Q(owner=None)
 
 
 def row_for(spec: Spec, user: User | None) -> Any:

@@ -92,7 +92,7 @@ def _write(writer: Any, columns: list[Column], rows: Iterable[Row]) -> int:
     return count
 
 
-def _cells(row: Row, spellings: list[tuple[Callable[[Row], Any], Callable[[Any], Any]]]) -> list[Any]:
+def _cells(row: Row, spellings: Iterable[tuple[Callable[[Row], Any], Callable[[Any], Any]]]) -> list[Any]:
     return ["" if (value := read(row)) is None else spell(value) for read, spell in spellings]
 
 

@@ -92,7 +92,7 @@ class Command(TyperCommand):
         self,
         file: Annotated[Path, Argument(help="A YAML file, as dump prints it.")],
         owner: Annotated[
-            str, Option(help="A researcher's username. Without one, only superusers see it.")
+            str, Option(help="Whose it is. Otherwise its scenarios and profiles are the site's.")
         ] = "",
     ) -> None:
         """Add a study from a file, as a draft."""
