@@ -10,14 +10,17 @@ from filelock import FileLock
 
 # These either manage the schema themselves or never read the database.
 WITHOUT_PREPARATION = {
+    "backup",
     "check",
     "compilemessages",
+    "doctor",
     "help",
     "makemessages",
     "makemigrations",
     "mediation",
     "migrate",
     "odrl",
+    "restore",
     "showmigrations",
     "sqlmigrate",
     "version",

@@ -1,6 +1,7 @@
 """Where settings come from: the environment, then `.env`, then the data folder."""
 
 import os
+import re
 import secrets
 from pathlib import Path
 
@@ -29,11 +30,23 @@ def stored_secret_key(data_dir: Path) -> str:
     if not path.exists():
         with FileLock(data_dir / "secret_key.lock"):
             if not path.exists():
-                unfinished = path.with_suffix(".new")
-                unfinished.touch(mode=0o600)
-                with unfinished.open("w") as file:
-                    file.write(secrets.token_urlsafe(50))
-                    file.flush()
-                    os.fsync(file.fileno())
-                unfinished.replace(path)
+                store_secret_key(data_dir, secrets.token_urlsafe(50))
     return path.read_text().strip()
+
+
+def store_secret_key(data_dir: Path, key: str) -> None:
+    unfinished = data_dir / "secret_key.new"
+    unfinished.touch(mode=0o600)
+    with unfinished.open("w") as file:
+        file.write(key)
+        file.flush()
+        os.fsync(file.fileno())
+    unfinished.replace(data_dir / "secret_key")
+
+
+def checked_base_url(url: str) -> str:
+    if url and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?/*", url.lower()):
+        raise SystemExit(
+            f'PARLEY_BASE_URL is "{url}". Write it like https://parley.example.org, with no path.'
+        )
+    return url.lower().rstrip("/")

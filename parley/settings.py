@@ -7,8 +7,9 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 from csp.constants import NONE, SELF
+from django.http.request import split_domain_port
 
-from parley.environment import read_environment, stored_secret_key
+from parley.environment import checked_base_url, read_environment, stored_secret_key
 
 django_stubs_ext.monkeypatch()
 
@@ -20,12 +21,27 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 SECRET_KEY = env.str("PARLEY_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
 DEBUG = env.bool("PARLEY_DEBUG", False)
 
-BASE_URL = env.str("PARLEY_BASE_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PARLEY_ALLOWED_HOSTS", default=[])]
+BASE_URL = checked_base_url(env.str("PARLEY_BASE_URL", ""))
+LOCAL_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = [*LOCAL_HOSTS, *env.list("PARLEY_ALLOWED_HOSTS", default=[])]
 if BASE_URL:
-    ALLOWED_HOSTS.append(urlsplit(BASE_URL).hostname)
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(BASE_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [BASE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = BASE_URL.startswith("https://")
+IS_PUBLIC = not set(ALLOWED_HOSTS) <= set(LOCAL_HOSTS)
+OPEN_PLAYGROUND = env.bool("PARLEY_OPEN_PLAYGROUND", not IS_PUBLIC)
+ARRIVALS_A_MINUTE = env.int("PARLEY_ARRIVALS_A_MINUTE", 600)
+
+# `serve` speaks plain HTTP, so an https address means that a proxy stands in front.
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = BASE_URL.startswith("https://")
+PROXIES = env.int("PARLEY_PROXIES", 1 if SECURE_SSL_REDIRECT else 0)
+if SECURE_SSL_REDIRECT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(BASE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Browsers' preload list takes whole domains for good, which is for a domain's owner to ask.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 REDIS_URL = env.str("REDIS_URL", "")
 EMBEDDED = not REDIS_URL
@@ -83,6 +99,7 @@ INSTALLED_APPS = [
     "parley.jobs",
     "parley.events",
     "parley.llm",
+    "parley.health",
     "negotiation",
     "negotiation.pairs",
     "support_agent",
@@ -150,6 +167,8 @@ LOGIN_REDIRECT_URL = "admin:index"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = 0.25
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "parley.people.addresses.client_address"
+AXES_LOCKOUT_TEMPLATE = "parley/locked_out.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_ENABLE_ADMIN = False
 AXES_VERBOSE = False

@@ -1,6 +1,12 @@
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, JsonResponse
+from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import never_cache
+
+
+def site_mark() -> str:
+    """By this, `parley doctor` knows that the base URL leads here."""
+    return salted_hmac("parley.site_mark", "", algorithm="sha256").hexdigest()[:12]
 
 
 @never_cache
@@ -10,4 +16,4 @@ def healthz(request: HttpRequest) -> JsonResponse:
             cursor.execute("SELECT 1")
     except DatabaseError:
         return JsonResponse({"ok": False, "error": "The database does not answer."}, status=503)
-    return JsonResponse({"ok": True})
+    return JsonResponse({"ok": True, "site": site_mark(), "secure": request.is_secure()})

@@ -12,8 +12,9 @@ from mediation.rooms.setup import RoomSetup
 from mediation.scenarios import bundled_scenarios
 from parley.commands import Refused
 from parley.people.guests import ensure_guest, remember_guest
-from parley.people.limits import limit_rate
+from parley.people.limits import limit_arrivals, limit_rate
 from parley.people.models import Guest, Ownership
+from parley.people.playground import playground_door
 from parley.people.scopes import within
 
 SCOPE = "playground/rooms"
@@ -48,11 +49,13 @@ class RoomChoice(forms.Form):
     )
 
 
+@playground_door
 def play_room(request: HttpRequest) -> HttpResponse:
     form = RoomChoice(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        guest = ensure_guest(request)
         try:
+            limit_arrivals(request)
+            guest = ensure_guest(request)
             response = redirect(_open_for(guest, form.cleaned_data, request.path))
         except Refused as refusal:
             form.add_error(None, str(refusal))

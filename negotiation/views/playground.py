@@ -18,8 +18,9 @@ from negotiation.partners.strategies import all_strategies
 from negotiation.specs import MAX_STEPS, SeatSetup, SessionSetup
 from parley.commands import Refused
 from parley.people.guests import ensure_guest, guest_id_in, remember_guest
-from parley.people.limits import limit_rate
+from parley.people.limits import limit_arrivals, limit_rate
 from parley.people.models import Ownership
+from parley.people.playground import playground_door
 from parley.people.scopes import visible_to
 
 DEFAULTS = {"role": "0", "first": "me", "view": "simple", "n_steps": 10, "minutes": 15}
@@ -103,6 +104,7 @@ def playground_seat(view: Any, is_staff: bool) -> SeatSetup:
 
 
 @never_cache
+@playground_door
 def playground(request: HttpRequest) -> HttpResponse:
     form = PlaygroundForm(request)
     if form.is_valid():
@@ -119,6 +121,7 @@ def playground(request: HttpRequest) -> HttpResponse:
 
 
 def _start(request: HttpRequest, form: PlaygroundForm) -> HttpResponse:
+    limit_arrivals(request)
     guest = ensure_guest(request)
     limit_rate(f"start:{guest.pk}", per_minute=30)
     ownership = Ownership(request.user.pk if request.user.is_staff else None, PLAYGROUND_SCOPE)

@@ -3,6 +3,7 @@
 from django.db import connection
 
 from parley.celery import app
+from parley.health.heartbeats import note_sweep
 from parley.jobs.actions import sweep
 from parley.jobs.models import Queue
 from parley.jobs.running import run_job
@@ -19,6 +20,7 @@ def run_task(key: str) -> None:
 def sweep_task() -> None:
     try:
         sweep()
+        note_sweep()
     finally:
         connection.close()
 

@@ -12,6 +12,7 @@ from celery.concurrency.thread import ApplyResult, TaskPool
 from django.db import DatabaseError, connection
 
 from parley.celery import SWEEP_SECONDS, app
+from parley.health.heartbeats import start_heartbeat
 from parley.jobs.actions import forget_published
 from parley.jobs.models import Queue
 from parley.signals import worker_warming
@@ -72,6 +73,7 @@ def start_embedded() -> None:
     worker = app.WorkController(**worker_options(Queue.values))
     threading.Thread(target=worker.start, name="celery", daemon=True).start()
     threading.Thread(target=_sweep_forever, name="sweeper", daemon=True).start()
+    start_heartbeat(Queue.values)
     warm_up(Queue.values)
 
 

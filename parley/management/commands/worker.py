@@ -6,6 +6,7 @@ from django.core.management import CommandError
 from django_typer.management import TyperCommand
 from typer import Option
 
+from parley.health.heartbeats import start_heartbeat
 from parley.jobs.models import Queue
 
 
@@ -24,6 +25,7 @@ class Command(TyperCommand):
         from parley.jobs.worker import warm_up, worker_options
 
         queues = [str(name) for name in queue or Queue]
+        start_heartbeat(queues)
         warm_up(queues)
         self.stdout.write(f"Working on {', '.join(queues)}.")
         self.stdout.flush()

@@ -1,0 +1,106 @@
+# Parley on one machine. docs/deploy.md explains it. Run `docker compose` in this folder.
+name: parley
+
+x-service: &service
+  restart: unless-stopped
+  logging:
+    driver: local
+
+x-parley: &parley
+  <<: *service
+  image: parley:local
+  pull_policy: never
+  init: true
+  env_file: .env
+  environment:
+    PARLEY_BASE_URL: https://${PARLEY_DOMAIN:?Set PARLEY_DOMAIN in deploy/.env}
+    DATABASE_URL: postgres://parley:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in deploy/.env}@postgres/parley
+    REDIS_URL: redis://redis:6379/0
+  volumes:
+    # It holds the secret key, which every process must share.
+    - data:/data
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+    redis: {condition: service_healthy}
+
+x-web: &web
+  <<: *parley
+  command: serve --host 0.0.0.0
+  healthcheck:
+    test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/healthz')"]
+    interval: 10s
+    start_period: 60s
+
+services:
+  postgres:
+    <<: *service
+    image: postgres:15
+    # Each Parley process keeps up to 16 connections.
+    command: postgres -c max_connections=200
+    shm_size: 256m
+    environment:
+      POSTGRES_USER: parley
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      test: pg_isready -h 127.0.0.1 -U parley
+      interval: 3s
+      retries: 40
+
+  redis:
+    <<: *service
+    image: redis:7
+    # The database remembers all work, so Redis keeps nothing on disk.
+    command: [redis-server, --save, ""]
+    healthcheck:
+      test: redis-cli ping
+      interval: 3s
+
+  # Also the service for one-off commands: docker compose run --rm migrate COMMAND
+  migrate:
+    <<: *parley
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    pull_policy: build
+    command: migrate
+    restart: "no"
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  web1: *web
+  web2: *web
+
+  worker:
+    <<: *parley
+    command: worker --queue moves --queue llm
+
+  # In a process of its own, so that a tournament takes no time from people's partners.
+  bulk:
+    <<: *parley
+    command: worker --queue bulk
+
+  beat:
+    <<: *parley
+    command: beat
+
+  proxy:
+    <<: *service
+    image: caddy:2
+    environment:
+      PARLEY_DOMAIN: ${PARLEY_DOMAIN}
+      PARLEY_WEB: web1:8000 web2:8000
+    ports: ["80:80", "443:443"]
+    volumes:
+      - ./Caddyfile:/etc/caddy/Caddyfile:ro
+      - certificates:/data
+    networks:
+      default:
+        # So that `parley doctor` reaches the site even where a machine cannot call its own address.
+        aliases: ["${PARLEY_DOMAIN}"]
+
+volumes:
+  data:
+  postgres:
+  certificates:
