@@ -2,7 +2,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
+from parley.commands import Refused
 from parley.people.guests import guest_id_in, remember_guest
+from parley.people.limits import limit_arrivals
 from parley.people.models import Guest
 from studies.views.endings import message_page
 
@@ -24,4 +26,9 @@ def cookie_handshake(request: HttpRequest) -> HttpResponse | None:
         response = redirect(f"{request.path}?{query.urlencode()}")
         remember_guest(response, Guest())
         return response
+    try:
+        limit_arrivals(request)
+    except Refused:
+        text = _("Very many people have just come from your network. Wait a minute, and reload this page.")
+        return message_page(request, _("One moment, please"), text, status=429)
     return None

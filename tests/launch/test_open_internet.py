@@ -12,7 +12,9 @@ from parley.environment import checked_base_url
 from parley.guards import MAX_BODY_BYTES
 from parley.people.addresses import client_address
 from parley.people.guests import COOKIE
+from parley.people.limits import limit_arrivals
 from tests.servers import MANAGE, process_environment
+from tests.studies.building import CONSENT, published
 
 ROOM = {"scenario": "insurer_drug_contract", "mediator": "none", "difficulty": "easy"}
 
@@ -52,6 +54,19 @@ def test_dropping_the_cookie_does_not_lift_the_playgrounds_limit(db, settings, s
     assert [answer.status_code for answer in answers] == [302, 302, 200]
     assert "Wait a minute" in answers[-1].text
     assert Client(REMOTE_ADDR="192.0.2.2").post(url, form).status_code == 302
+
+
+def test_a_lecture_hall_on_one_address_gets_in_and_a_flood_does_not(db, still_clock):
+    study = published(CONSENT)
+
+    def arrive(address):
+        return Client(REMOTE_ADDR=address).get(study.get_absolute_url(), follow=True)
+
+    for _ in range(599):
+        limit_arrivals(RequestFactory().get("/", REMOTE_ADDR="192.0.2.1"))
+    assert [arrive("192.0.2.1").status_code for _ in range(2)] == [200, 429]
+    assert arrive("192.0.2.2").status_code == 200
+    assert study.participants.count() == 2
 
 
 @pytest.mark.parametrize(
