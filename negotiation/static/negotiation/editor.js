@@ -1,5 +1,5 @@
 import { byId, setText, whenChanged } from "../parley/dom.js";
-import { gauge } from "./points.js";
+import { breachWords, gauge } from "./points.js";
 
 // A partner can answer between the two clicks of a double click.
 const REST_AFTER_SENDING_MS = 600;
@@ -18,10 +18,10 @@ export async function startEditor(desk) {
   const maySend = () => desk.state.round.my_turn && desk.state.round.may_offer && !isSending;
 
   function render() {
-    fields.show(draft.offer, desk.theirLastOffer?.offer);
+    fields.show(draft.offer, desk.theirLastOffer?.offer, desk.state.moves);
     showGauge(fields.utility?.(draft.offer) ?? draft.stored.utility);
     if (message.value !== draft.message) message.value = draft.message;
-    setText(byId("draft-breaches"), draft.error || draft.stored.breaches.join(" "));
+    setText(byId("draft-breaches"), draft.error || breachWords(gettext("You cannot send this: it breaks your hard limits."), draft.stored));
     byId("send").setAttribute("aria-disabled", !maySend());
     byId("end").setAttribute("aria-disabled", !desk.state.round.my_turn);
   }

@@ -3,7 +3,7 @@ import { points, pointsLabel } from "./points.js";
 
 const MOST_CHIPS = 6;
 
-// A domain's editor. It calls `onChange({ issue: value })`, and returns `show(draft, offerOnTable)`
+// A domain's editor. It calls `onChange({ issue: value })`, and returns `show(draft, offerOnTable, moves)`
 // and, if it can tell without the server, `utility(draft)`.
 export default function offerFields(container, { issues, onChange }) {
   const fields = issues.map((issue, index) => {

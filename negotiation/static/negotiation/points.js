@@ -7,6 +7,8 @@ export const points = (utility) => String(Math.round(utility * 1000) / 10 + 0);
 
 export const pointsLabel = (utility) => fill(gettext("%(points)s points"), { points: points(utility) });
 
+export const breachWords = (lead, { breaches }) => (breaches.length ? [lead, ...breaches].join(" ") : "");
+
 export function termsList(terms, earlier) {
   const rows = terms.map(([name, value], index) => {
     const isChanged = earlier && earlier[index][1] !== value;

@@ -1,5 +1,5 @@
 import { appendNew, byId, element, setText, whenChanged } from "../parley/dom.js";
-import { gauge, pointsLabel, termsList } from "./points.js";
+import { breachWords, gauge, pointsLabel, termsList } from "./points.js";
 
 export function startThread(desk) {
   const thread = byId("thread");
@@ -13,7 +13,7 @@ export function startThread(desk) {
     byId("on-table").hidden = !onTable;
     if (onTable) {
       showGauge(onTable.utility);
-      setText(byId("table-breaches"), onTable.breaches.join(" "));
+      setText(byId("table-breaches"), breachWords(gettext("You cannot accept this: it breaks your hard limits."), onTable));
       byId("on-table").classList.toggle("answered", !round.my_turn);
       byId("accept").setAttribute("aria-disabled", !round.my_turn || onTable.breaches.length > 0);
       byId("final-offer").hidden = !round.my_turn || round.may_offer;
