@@ -13,6 +13,7 @@ urlpatterns = [
     path("", RedirectView.as_view(url="/play/")),
     path("healthz", healthz),
     path("translations.js", JavaScriptCatalog.as_view(packages=["parley"]), name="translations"),
-    path("admin/", admin.site.urls),
     *(path("", include(f"{app}.urls")) for app in APPS if find_spec(f"{app}.urls")),
+    # Last, because it answers for everything below it, and an app may add a page there.
+    path("admin/", admin.site.urls),
 ]
