@@ -214,9 +214,15 @@ UNFOLD = {
 }
 
 # The extension points. docs/extending.md describes what each entry must offer.
-PARLEY_DOMAINS = {"additive": "negotiation.domains.additive.AdditiveDomain"}
-PARLEY_PARTNERS = ["negotiation.partners.catalogue.BUILT_IN"]
-PARLEY_SCENARIO_SOURCES = [("Import a zip", "admin:negotiation_scenario_import")]
+PARLEY_DOMAINS = {
+    "additive": "negotiation.domains.additive.AdditiveDomain",
+    "odrl": "odrl.desk.domain.ODRLDomain",
+}
+PARLEY_PARTNERS = ["negotiation.partners.catalogue.BUILT_IN", "odrl.desk.partner.STRATEGIES"]
+PARLEY_SCENARIO_SOURCES = [
+    ("Import a zip", "admin:negotiation_scenario_import"),
+    ("Upload ODRL policies", "odrl-scenario-upload"),
+]
 PARLEY_DESK_PANELS = {
     "assistant": "support_agent.panel.AssistantPanel",
     "pair": "negotiation.pairs.panel.PairPanel",

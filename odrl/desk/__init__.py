@@ -1,0 +1,1 @@
+"""ODRL scenarios at the desk: the domain, Bambon as a partner, and the upload page."""
