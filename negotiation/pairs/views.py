@@ -22,13 +22,15 @@ from negotiation.views.seats import own_seat
 from parley.commands import Refused, command
 from parley.events.actions import cursor_of
 from parley.people.guests import ensure_guest, guest_id_in, remember_guest
-from parley.people.limits import limit_rate
+from parley.people.limits import limit_arrivals, limit_rate
 from parley.people.models import Ownership
+from parley.people.playground import playground_door
 
 PLAYGROUND_RULE = AbsenceRule(grace_seconds=180)
 
 
 @require_POST
+@playground_door
 def invite(request: HttpRequest) -> HttpResponse:
     form = PlaygroundForm(request)
     if form.is_valid():
@@ -40,6 +42,7 @@ def invite(request: HttpRequest) -> HttpResponse:
 
 
 def _invite(request: HttpRequest, form: PlaygroundForm) -> HttpResponse:
+    limit_arrivals(request)
     host, role, setup = ensure_guest(request), int(form.cleaned_data["role"]), form.setup()
     limit_rate(f"start:{host.pk}", per_minute=30)
     people = {role: setup.seats[role], 1 - role: playground_seat(form.cleaned_data["view"], False)}
