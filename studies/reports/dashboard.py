@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Count, F
 from django.utils import timezone
@@ -30,6 +31,7 @@ class UnderWay:
     idle: timedelta
     # Why they seem stuck, if they do.
     trouble: str
+    room_id: UUID | None = None
 
     @property
     def idle_minutes(self) -> int:
@@ -68,6 +70,8 @@ def dashboard_of(study: Study, *, tests: bool) -> dict[str, Any]:
 def _under_way(visits: Any) -> list[UnderWay]:
     current = list(visits.select_related("participant", "session"))
     at_a_socket = connected(visit.participant.guest_id for visit in current)
+    rooms = dict(visits.values_list("pk", "seating__meeting__room"))
+    waiting = set(visits.filter(ticket__status="waiting").values_list("pk", flat=True))
     now = timezone.now()
     rows = []
     for visit in current:
@@ -76,11 +80,23 @@ def _under_way(visits: Any) -> list[UnderWay]:
         idle = now - _latest(person.active_at, visit.started_at, session and session.turn_started_at)
         is_connected = person.guest_id in at_a_socket or now - _latest(person.seen_at) < SEEN_WITHIN
         waits = session is not None and session.is_running and session.role_to_move != visit.role
-        if waits and idle > PARTNER_LATE_AFTER:
+        if rooms.get(visit.pk) or visit.pk in waiting:
+            # A room and a lobby end by the clock.
+            trouble = ""
+        elif waits and idle > PARTNER_LATE_AFTER:
             trouble = "Waiting for the partner"
         else:
             trouble = "Stuck" if idle > STUCK_AFTER else ""
-        rows.append(UnderWay(visit, label_of(person.cell), is_connected, max(idle, timedelta()), trouble))
+        rows.append(
+            UnderWay(
+                visit,
+                label_of(person.cell),
+                is_connected,
+                max(idle, timedelta()),
+                trouble,
+                rooms.get(visit.pk),
+            )
+        )
     return sorted(rows, key=lambda row: (not row.trouble, row.visit.participant_id))
 
 

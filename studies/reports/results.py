@@ -10,6 +10,7 @@ from studies.design.conditions import label_of
 from studies.exports.outcomes import BROKEN_OFF, outcomes_in
 from studies.exports.participants import people_in
 from studies.exports.selection import Selection
+from studies.reports.rooms import ROOM_AGREEMENT, Units, room_values
 
 CONFIDENCE = 0.95
 MEASURES = {
@@ -20,7 +21,7 @@ MEASURES = {
     "Distance to the Nash point": lambda outcome: outcome.nash_distance,
     "Advice adoption": lambda outcome: outcome.advice_adoption,
 }
-SHARES = ("Agreement rate", "Advice adoption")
+SHARES = ("Agreement rate", "Advice adoption", ROOM_AGREEMENT)
 
 
 @dataclass(frozen=True)
@@ -62,17 +63,20 @@ def estimate(condition: str, means: Sequence[float], *, is_share: bool = False) 
 
 def results_of(selection: Selection, factor: str = "") -> Results:
     """By every combination of levels, or by one factor's."""
-    values: dict[str, dict[str, dict[int, list[float]]]] = defaultdict(
+    values: dict[str, dict[str, dict[str, list[float]]]] = defaultdict(
         lambda: defaultdict(lambda: defaultdict(list))
     )
     rounds = broken_off = flagged = 0
 
-    def note(measure: str, levels: dict[str, str], participant: int, value: float | None) -> None:
+    def note(measure: str, levels: dict[str, str], unit: str, value: float | None) -> None:
         if value is not None and (not factor or factor in levels):
             condition = label_of({factor: levels[factor]} if factor else levels) or "everyone"
-            values[measure][condition][participant].append(float(value))
+            values[measure][condition][unit].append(float(value))
 
     for batch in selection.batches():
+        units = Units(batch)
+        for value in room_values(batch):
+            note(*value)
         for outcome in outcomes_in(batch):
             visit = outcome.visit
             if visit.round_number is None:
@@ -81,13 +85,15 @@ def results_of(selection: Selection, factor: str = "") -> Results:
                 broken_off += 1
                 continue
             rounds, flagged = rounds + 1, flagged + bool(outcome.session.flags)
+            unit = units.at(visit.participant_id, visit.position)
             for measure, read in MEASURES.items():
-                note(measure, visit.levels, visit.participant_id, read(outcome))
+                note(measure, visit.levels, unit, read(outcome))
             for scale, score in outcome.scales.items():
-                note(f"Scale: {scale}, by round", visit.levels, visit.participant_id, score)
+                note(f"Scale: {scale}, by round", visit.levels, unit, score)
         for person in people_in(batch):
+            unit = units.at(person.participant.pk, person.participant.position)
             for scale, score in person.scales.items():
-                note(f"Scale: {scale}", person.participant.cell, person.participant.pk, score)
+                note(f"Scale: {scale}", person.participant.cell, unit, score)
     estimates = {
         measure: [
             estimate(condition, [fmean(own) for own in people.values()], is_share=measure in SHARES)

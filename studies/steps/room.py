@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 # Bots wait for no clock, and are never away.
 FOR_BOTS = {"pace_seconds": 0, "replace_after_seconds": None}
 BOT_TURNS_FOR_EACH_PARTY = 20
+PLANNED = ("has_bots", "has_simulated_parties")
 
 
 class Room(GroupStep):
@@ -87,7 +88,15 @@ class Room(GroupStep):
         seat = room.seats.get(index=seating.role)
         if seat.is_simulated:
             return WayOut.TIMED_OUT if "left" in seat.flags else WayOut.REMOVED
-        return Go.STAY if room.is_open else Go.NEXT
+        if room.is_open:
+            return Go.STAY
+        # This is where the dashboard and a pilot's report look for departures from the design.
+        departures = {
+            f"room_{flag}": f'At "{place.step.name}".' for flag in room.flags if flag not in PLANNED
+        }
+        place.participant.flags = departures | place.participant.flags
+        place.participant.save(update_fields=["flags"])
+        return Go.NEXT
 
     def last_active_in(self, place: Place, meeting: Meeting) -> datetime | None:
         return meeting.room and (meeting.room.ended_at or meeting.room.deadline)

@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from mediation.models import Room, RoomDesign, StoredRun
 from mediation.rooms import api
@@ -12,9 +13,11 @@ from studies.actions.pilots import start_pilot
 from studies.actions.publishing import Unfit, publish
 from studies.design.files import write_study
 from studies.design.freezing import freeze
+from studies.exports.selection import Selection
 from studies.lobby.results import room_results
 from studies.models import Study
 from studies.reports.pilots import pilot_report
+from studies.reports.results import results_of
 from studies.ways_out import WayOut
 from tests.mediation.rooms import GOOD_DEAL, PARTIES, let_pass
 from tests.studies.building import DEBRIEF, draft, published
@@ -31,14 +34,21 @@ def agree():
     run_due_jobs()
 
 
-def test_a_room_in_a_study_is_exported_with_each_persons_result(tmp_path):
+def test_a_room_in_a_study_is_watched_and_exported_with_each_persons_result(admin_client, tmp_path):
     study = published(lobby(3), room(), DEBRIEF)
     people = meet(study, 3)
     api.say(Room.objects.get().pk, "maker", "=1+1")
     assert [row["agreed"] for row in exported(study, tmp_path, "rooms")] == [""] * 3
     assert room_results(people[0].row) == []
+    for page in (
+        reverse("admin:study_dashboard", args=[study.pk]),
+        f"/admin/studies/participant/{people[0].row.pk}/change/",
+    ):
+        assert f"/room/{Room.objects.get().pk}/" in admin_client.get(page).content.decode()
     agree()
     assert [person.reload().heading for person in people] == ["Debrief"] * 3
+    [agreement] = results_of(Selection(study)).estimates["Rooms: agreement rate"]
+    assert (agreement.participants, agreement.mean) == (1, 1)
 
     rows = {row["participant"]: row for row in exported(study, tmp_path, "rooms")}
     for person, brief in zip(people, Room.objects.get().setup.scenario.parties, strict=True):
@@ -91,7 +101,7 @@ def test_a_rooms_mediator_is_paid_from_its_groups_budget(
 ):
     setup = {"mediator": "generic", "mediator_model": language_model.name}
     study = published(lobby(3), room(setup=setup), rules={"participant_max_cost": allowance})
-    meet(study, 3)
+    people = meet(study, 3)
     api.say(Room.objects.get().pk, "maker", "Hello")
     run_due_jobs()
     calls = exported(study, tmp_path, "llm_calls")
@@ -100,6 +110,8 @@ def test_a_rooms_mediator_is_paid_from_its_groups_budget(
     }
     spent = [int(row["llm_calls"]) for row in exported(study, tmp_path, "participants")]
     assert spent == [LLMCall.objects.count(), 0, 0]
+    agree()
+    assert "room_mediator_failed" in people[1].reload().row.flags
 
 
 def test_a_published_room_does_not_follow_its_design():
