@@ -40,6 +40,7 @@ def leave_groups(participant: Participant, **_: Any) -> None:
 
 def erase_from_groups(participant: Participant, **_: Any) -> None:
     """What the others did stays. With the last member, all of the group goes."""
+    assert participant.guest_id is not None
     tickets = list(participant.tickets.select_related("lobby"))
     if tickets:
         # A job of theirs may be waiting for a session's lock, so the jobs go before it is taken.

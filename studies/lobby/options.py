@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field
 
 from negotiation.specs import Spec
 
-LOBBY = "lobby"
+LOBBY, ROOM = "lobby", "room"
 MAX_SIZE = 6
 MAX_WAIT_SECONDS = 7200
 MAX_CENTS_A_MINUTE = 1000

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from mediation.rooms.api import Room, SeatResult, results
 from studies.lobby.models import Seating
+from studies.lobby.options import ROOM
 from studies.models import Participant, Visit
 
 
@@ -37,7 +38,7 @@ def result_of(seating: Seating) -> RoomResult | None:
 
 
 def room_seatings(participant: Participant) -> list[Seating]:
-    steps = [step.name for step in participant.design.steps if step.kind == "room"]
+    steps = [step.name for step in participant.design.steps if step.kind == ROOM]
     seatings = Seating.objects.filter(visit__participant=participant, visit__step__in=steps)
     return list(seatings.select_related("visit", "meeting__room").order_by("visit__position"))
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from pydantic import BeforeValidator, Field
 
 from mediation.models import StoredScenario
@@ -13,7 +13,8 @@ from mediation.scenarios import Scenario, bundled_scenarios
 from parley.documents import DocumentError
 from parley.llm.models import LanguageModel
 from parley.people.scopes import visible_to
-from studies.lobby.options import MeetingOptions
+from studies.lobby.options import ROOM, MeetingOptions
+from studies.models import Step
 
 MODEL_FIELDS = ("mediator_model", "party_model", "judge_model")
 
@@ -34,9 +35,13 @@ class RoomOptions(MeetingOptions):
 
 
 def designs_for(user: User | None) -> QuerySet[RoomDesign]:
-    """The user's, and those that came with the site."""
-    bundled = RoomDesign.objects.filter(owner=None)
-    return bundled | visible_to(user, RoomDesign.objects.all()) if user else bundled
+    """The user's, those that came with the site, and those that a collaborator has put in their studies."""
+    if user is None:
+        return RoomDesign.objects.filter(owner=None)
+    steps = Step.objects.filter(Q(study__owner=user) | Q(study__collaborators=user), kind=ROOM)
+    in_use = [options["design"] for options in steps.values_list("options", flat=True)]
+    others = RoomDesign.objects.filter(Q(owner=None) | Q(pk__in=in_use))
+    return others | visible_to(user, RoomDesign.objects.all())
 
 
 def freeze_room(options: dict[str, Any]) -> dict[str, Any]:

@@ -58,14 +58,15 @@ class GroupStep(StepKind):
     def play_as_bot(self, seating: Seating, rng: Random) -> None:
         raise NotImplementedError
 
-    def meeting_context(self, place: Place) -> dict[str, Any]:
+    def meeting_context(self, place: Place, *, discloses_agents: bool) -> dict[str, Any]:
         seating, group = seating_of(place), ticket_of(place).group
         meeting = seating.meeting if seating else None
         assert group is not None
         return {
             "meeting": meeting,
             "page": waiting_page(place.visit) if meeting and not meeting.begun_at else None,
-            "has_agents": group.people < LobbyOptions(**group.lobby.step.options).size,
+            "has_agents": discloses_agents and group.people < LobbyOptions(**group.lobby.step.options).size,
+            "is_alone": discloses_agents and group.people == 1,
             "time_to_get_ready": in_words(place.step.options["ready_seconds"]),
         }
 

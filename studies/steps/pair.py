@@ -85,9 +85,9 @@ class Pair(GroupStep, Rounds):
         return super().role_of(place) ^ int(swaps)
 
     def context(self, place: Place) -> dict[str, Any]:
-        context = super().context(place) | self.meeting_context(place)
+        discloses = PairOptions(**place.step.options).discloses_agent
+        context = super().context(place) | self.meeting_context(place, discloses_agents=discloses)
         context["role"] = context["scenario"].roles[self.role_of(place)]
-        context["has_agents"] &= PairOptions(**place.step.options).discloses_agent
         return context
 
     def begin(self, meeting: Meeting, seatings: list[Seating]) -> None:

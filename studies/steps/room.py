@@ -12,7 +12,7 @@ from mediation.rooms import api as rooms
 from parley.commands import Refused
 from studies.design.document import Design
 from studies.lobby.models import Meeting, Seating
-from studies.lobby.options import meeting_fields
+from studies.lobby.options import ROOM, meeting_fields
 from studies.lobby.room_designs import RoomOptions, designs_for, freeze_room, thaw_room
 from studies.lobby.step import NO_LOBBY, GroupStep, lobby_before
 from studies.steps.base import Go, Place, Verdict
@@ -28,7 +28,7 @@ PLANNED = ("has_bots", "has_simulated_parties")
 
 
 class Room(GroupStep):
-    name = "room"
+    name = ROOM
     label = "Room"
     description = (
         "A group chat over a mediation scenario, for a lobby's groups. People take its first parties, "
@@ -42,7 +42,7 @@ class Room(GroupStep):
         design = forms.TypedChoiceField(
             label="Room design",
             coerce=int,
-            choices=[(each.pk, each.name) for each in designs_for(user)],
+            choices=[("", "Choose one"), *((each.pk, each.name) for each in designs_for(user))],
             help_text="Make one under Room designs. It holds the scenario, the mediator and the time.",
         )
         return {"design": design} | meeting_fields()
@@ -63,12 +63,11 @@ class Room(GroupStep):
             yield f'"{setup.mediator}" is no mediator here. Use one of: {", ".join(mediator_names())}.'
 
     def context(self, place: Place) -> dict[str, Any]:
-        setup, context = RoomOptions(**place.step.options).room, self.meeting_context(place)
-        return context | {
+        setup = RoomOptions(**place.step.options).room
+        return self.meeting_context(place, discloses_agents=setup.disclose_simulated) | {
             "agenda": setup.scenario.public(),
             "brief": setup.scenario.parties[self.role_of(place)],
             "minutes": round(setup.duration_seconds / 60),
-            "has_agents": context["has_agents"] and setup.disclose_simulated,
         }
 
     def begin(self, meeting: Meeting, seatings: list[Seating]) -> None:

@@ -72,12 +72,12 @@ def test_two_people_from_the_lobby_reach_a_deal_with_different_grants_and_no_lea
 
     people = [early, late] if Ticket.objects.first().seat == 0 else [late, early]
     first, second = people
+    first.sees("Your turn")
     first.page.get_by_label("Message", exact=True).fill("Shall we?")
     first.press("Send offer")
     second.sees("Shall we?")
     grants = []
     for role, person in enumerate(people):
-        person.sees("Shall we?")
         person.page.get_by_label("Message", exact=True).fill(f"DRAFT-{role}")
         person.press("Assistant")
         person.page.get_by_label("Ask your assistant").fill(f"CHAT-{role}")

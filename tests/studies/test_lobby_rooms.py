@@ -161,6 +161,13 @@ def test_a_researcher_adds_a_lobby_and_a_room_in_the_admin(client_of, researcher
     assert steps[2].options["room"]["mediator"] == "social"
 
 
+def test_a_collaborator_can_keep_the_owners_room_design(client_of, researcher, other_researcher):
+    study = draft(lobby(), room("private"), owner=researcher)
+    study.collaborators.add(other_researcher)
+    response = client_of(other_researcher).get(f"/admin/studies/step/{study.steps.last().pk}/change/")
+    assert "selected>private</option>" in response.content.decode()
+
+
 def test_bots_pilot_the_bundled_study_of_a_mediated_and_an_unmediated_room(tmp_path):
     study = Study.objects.get(slug="mediated-room")
     assert study.status == Study.Status.OPEN

@@ -12,7 +12,7 @@ export default function start(desk) {
     const { other, round } = desk.state;
     const isAway = other.away_until !== null && round.status === "running";
     let text = other.is_agent ? gettext("The other side is now played by a computer program.") : "";
-    if (isAway) text = gettext("The other person is away. You will not lose out if they do not come back.");
+    if (isAway) text = gettext("The other person is away.");
     notice.hidden = !text;
     setText(byId("other-seat-text"), text);
     const time = minutesAndSeconds(other.away_until - live.now());
