@@ -68,6 +68,7 @@ def layout_state(seat: Seat) -> dict[str, Any]:
             {
                 **tab,
                 "title": str(tools[tab["name"]].title),
+                "may_arrange": is_persons_to_arrange(seat, tab),
                 "follows_moves": tools[tab["name"]].follows_moves,
                 "revision": _revision(seat, tab["name"]),
             }
@@ -75,6 +76,11 @@ def layout_state(seat: Seat) -> dict[str, Any]:
             if tab["name"] in tools
         ],
     }
+
+
+def is_persons_to_arrange(seat: Seat, tab: dict[str, Any]) -> bool:
+    """A simple view may be a treatment: there a person has only what is shown, or what their agent touched."""
+    return seat.view == "full" or tab["visible"] or tab.get("was_arranged", False)
 
 
 def _revision(seat: Seat, tool: str) -> int:

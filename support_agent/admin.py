@@ -46,8 +46,8 @@ class AssistantProfileAdmin(ProfileAdmin):
         (
             "The grant",
             {
-                "description": "A participant can narrow this, and never widen it. What you take away here is "
-                "taken at once from running sessions and published studies, which are flagged. "
+                "description": "A participant can narrow this, and never widen it. What you take away "
+                "is taken at once from running sessions and published studies, which are flagged. "
                 "Every other edit reaches only new playground sessions and new study versions.",
                 "fields": ["autonomy", "capabilities", "guard_reserved_value"],
             },

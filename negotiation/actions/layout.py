@@ -9,7 +9,7 @@ from negotiation.actions.locks import lock_seat
 from negotiation.actions.record import log_activity
 from negotiation.decisions import Actor
 from negotiation.models import Seat
-from negotiation.state import layout_state
+from negotiation.state import is_persons_to_arrange, layout_state
 from negotiation.tools.registry import PANES, tools_by_name
 from parley.commands import Refused
 from parley.events.actions import News, emit
@@ -20,8 +20,7 @@ from parley.jobs.actions import enqueue
 def switch_tool(seat: Seat, actor: Actor, name: str, **switches: bool) -> str:
     """Set a tab's `visible`, `enabled` or both. Returns its title."""
     seat = lock_seat(seat)
-    tab = _find_tab(seat, name)
-    # The simple view then offers the person the means to undo it.
+    tab = _find_tab(seat, actor, name)
     tab.update(switches, was_arranged=True)
     _save(seat, actor, "tool_switched", tool=tab["name"], **switches)
     return _title(tab)
@@ -31,7 +30,7 @@ def switch_tool(seat: Seat, actor: Actor, name: str, **switches: bool) -> str:
 def move_tool(seat: Seat, actor: Actor, name: str, pane: str | None, position: int | None) -> str:
     """Put a tab at a position among all the tabs of a pane, from 0, by default last. Returns its title."""
     seat = lock_seat(seat)
-    tab = _find_tab(seat, name)
+    tab = _find_tab(seat, actor, name)
     if pane not in (None, *PANES):
         raise Refused("invalid", f"The panes are: {', '.join(PANES)}.")
     if position is not None and position < 0:
@@ -79,10 +78,12 @@ def request_generated_offer(seat: Seat, name: str) -> None:
         enqueue("negotiation.jobs.GenerateOffer", key, seat.ownership, arguments)
 
 
-def _find_tab(seat: Seat, name: str) -> dict[str, Any]:
+def _find_tab(seat: Seat, actor: Actor, name: str) -> dict[str, Any]:
     wanted = name.strip().casefold().replace(" ", "_")
     for tab in seat.layout:
         if wanted in (tab["name"].casefold(), _title(tab).casefold().replace(" ", "_")):
+            if actor == Actor.PERSON and not is_persons_to_arrange(seat, tab):
+                raise Refused("forbidden", _("That tool is not part of this view."))
             return tab
     known = ", ".join(tab["name"] for tab in seat.layout)
     raise Refused("invalid", f'There is no tool "{name[:80]}". The tools are: {known}.')

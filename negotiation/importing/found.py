@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 from typing import Any
 
 from pydantic import BaseModel
@@ -69,7 +68,8 @@ class Found(BaseModel):
 
     def role_name(self, stem: str) -> str:
         """ItexvsCypress_Itex is "Itex", and Coffee_util1 is "Side 1"."""
-        shared = re.sub(r"[^_\- ]*$", "", commonprefix(list(self.profiles)))
+        prefixes = (stem[: gap.end()] for gap in re.finditer(r"[_\- ]|^", stem))
+        shared = max((p for p in prefixes if all(other.startswith(p) for other in self.profiles)), key=len)
         numbered = re.fullmatch(r"(.*?)(\d+)", stem)
         if numbered and all(other.startswith(numbered[1]) for other in self.profiles):
             return f"Side {numbered[2]}"

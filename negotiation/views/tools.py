@@ -33,7 +33,7 @@ class ToolForm(Body):
 @never_cache
 def tool_tab(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
     seat = own_seat(request, session_id)
-    tool = _enabled_tool(seat, name)
+    tool = _open_tool(seat, name)
     try:
         with _contained(seat, name):
             return HttpResponse(tool(Viewpoint(seat)).render())
@@ -44,7 +44,7 @@ def tool_tab(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
 @command
 def tool_action(request: HttpRequest, session_id: UUID, name: str) -> None:
     seat, body = own_seat(request, session_id), read_body(request, ToolForm)
-    tool = _enabled_tool(seat, name)
+    tool = _open_tool(seat, name)
     require_running(seat.session)
     limit_rate(f"tool:{seat.pk}", per_minute=60)
     with _contained(seat, name):
@@ -52,9 +52,10 @@ def tool_action(request: HttpRequest, session_id: UUID, name: str) -> None:
     log_activity(seat, Actor.PERSON, "Tools", "tool_used", tool=name, values=body.values)
 
 
-def _enabled_tool(seat: Seat, name: str) -> type[Tool]:
+def _open_tool(seat: Seat, name: str) -> type[Tool]:
     tools = tools_by_name()
-    if name not in tools or not any(tab["name"] == name and tab["enabled"] for tab in seat.layout):
+    is_open = any(tab["name"] == name and tab["enabled"] and tab["visible"] for tab in seat.layout)
+    if name not in tools or not is_open:
         raise Http404
     return tools[name]
 

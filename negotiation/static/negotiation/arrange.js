@@ -27,7 +27,7 @@ export function startArranging(desk) {
 
   const render = whenChanged(({ view, tools }) => {
     const focused = list.contains(document.activeElement) && document.activeElement.id;
-    list.replaceChildren(...Object.keys(panes).flatMap((pane) => tools.filter((tool) => tool.pane === pane).map(row)));
+    list.replaceChildren(...Object.keys(panes).flatMap((pane) => tools.filter((tool) => tool.pane === pane).flatMap((tool, position) => (tool.may_arrange ? row(tool, position) : []))));
     if (focused) byId(focused)?.focus();
     if (byId("full-view")) byId("full-view").checked = view === "full";
     byId("arrange-open").hidden = view !== "full" && tools.every((tool) => !tool.was_arranged);
