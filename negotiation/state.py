@@ -79,7 +79,7 @@ def layout_state(seat: Seat) -> dict[str, Any]:
 
 
 def is_persons_to_arrange(seat: Seat, tab: dict[str, Any]) -> bool:
-    """A simple view may be a treatment: there a person has only what is shown, or what their agent touched."""
+    """A simple view may be a treatment: there a person has only what is shown, or their agent touched."""
     return seat.view == "full" or tab["visible"] or tab.get("was_arranged", False)
 
 

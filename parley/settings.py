@@ -218,7 +218,11 @@ PARLEY_DOMAINS = {
     "additive": "negotiation.domains.additive.AdditiveDomain",
     "odrl": "odrl.desk.domain.ODRLDomain",
 }
-PARLEY_PARTNERS = ["negotiation.partners.catalogue.BUILT_IN", "odrl.desk.partner.STRATEGIES", *env.list("PARLEY_EXTRA_PARTNERS", default=[])]
+PARLEY_PARTNERS = [
+    "negotiation.partners.catalogue.BUILT_IN",
+    "odrl.desk.partner.STRATEGIES",
+    *env.list("PARLEY_EXTRA_PARTNERS", default=[]),
+]
 PARLEY_SCENARIO_SOURCES = [
     ("Import a zip", "admin:negotiation_scenario_import"),
     ("Upload ODRL policies", "odrl-scenario-upload"),
