@@ -65,8 +65,6 @@ class ItemInline(PartInline):
     ordering_field = "position"
     hide_ordering_field = True
     max_num = MAX_ITEMS
-    # A larger page would pass Django's limit on the fields of one form.
-    per_page = 30
 
     def get_extra(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> int:
         return 0 if obj else 1

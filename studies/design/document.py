@@ -18,7 +18,7 @@ from studies.design.treatment import Changes, Treatment
 from support_agent.specs import AssistantSpec, AutopilotSpec
 
 MAX_STUDY_STEPS = 100
-MAX_ITEMS = 200
+MAX_ITEMS = 100
 MAX_FACTORS = 8
 MAX_LEVELS = 24
 MAX_IDLE_MINUTES = 60 * 24 * 90

@@ -56,7 +56,8 @@ def urls_of(study):
 
 
 def test_a_stranger_opens_and_changes_nothing(study, other_researcher, client_of):
-    stranger, acts = client_of(other_researcher), study.acts.count()
+    stranger = client_of(other_researcher)
+    before = (study.acts.count(), study.steps.count(), Study.objects.count())
     extra = [
         reverse(f"admin:studies_{row._meta.model_name}_{verb}", args=[row.pk])
         for row in (study, study.steps.first(), study.factors.first(), study.participants.get())
@@ -67,7 +68,7 @@ def test_a_stranger_opens_and_changes_nothing(study, other_researcher, client_of
         for response in (stranger.get(url), stranger.post(url, form)):
             assert response.status_code in (403, 404) or response.url == "/admin/", url
         assert Client().get(url).url.startswith("/admin/login/")
-    assert (study.acts.count(), study.steps.count(), Study.objects.count()) == (acts, 2, 2)
+    assert (study.acts.count(), study.steps.count(), Study.objects.count()) == before
 
 
 def test_no_list_filter_choice_or_autocomplete_shows_a_strangers_study(study, other_researcher, client_of):

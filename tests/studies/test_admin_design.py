@@ -5,6 +5,7 @@ from django.urls import reverse
 from negotiation.models import Session
 from studies.actions.copying import clone_study
 from studies.actions.publishing import publish, set_status
+from studies.design.document import MAX_ITEMS
 from studies.design.freezing import freeze
 from studies.models import Participant, Study
 from tests.studies.admin_forms import save
@@ -71,6 +72,12 @@ def test_a_step_is_added_before_the_debrief_and_can_be_moved(client, researcher)
     assert (added.options, added.items[0].correct, added.items[0].options) == ({"tries": 3}, ("2",), ())
     client.post(page_url(study, "design"), {"up": study.steps.get(name=added.name).pk})
     assert [step.name for step in study.steps.all()] == ["consent", "comprehension", "rounds", "debrief"]
+
+
+def test_the_longest_survey_can_be_edited(client, researcher):
+    study = draft(survey(*(item(f"q{number}") for number in range(MAX_ITEMS))), owner=researcher)
+    save(client, change_url(study.steps.get()), {f"items-{MAX_ITEMS - 1}-text": "Edited"})
+    assert freeze(study).steps[0].items[-1].text == "Edited"
 
 
 def test_a_level_cannot_be_deleted_while_something_is_limited_to_it(client, researcher):

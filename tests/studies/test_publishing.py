@@ -1,4 +1,5 @@
 import hashlib
+from pathlib import Path
 
 import pytest
 
@@ -7,7 +8,7 @@ from studies.actions.publishing import Unfit, checked_version, publish
 from studies.design.differences import differences
 from studies.design.treatment import Treatment
 from studies.models import RoundSettings, Study
-from tests.studies.building import CONSENT, TWO_BY_TWO, draft, item, page, published, rounds, survey
+from tests.studies.building import CONSENT, TWO_BY_TWO, Person, draft, item, page, published, rounds, survey
 
 pytestmark = pytest.mark.django_db
 
@@ -100,6 +101,16 @@ def test_the_demo_is_published_and_needs_no_model():
     assert demo.status == "open"
     assert demo.current_version.design.materials.assistant
     assert demo.current_version.design.models() == []
+
+
+def test_a_version_of_the_first_format_can_still_be_taken():
+    study = published()
+    stored = (Path(__file__).parent / "version-format-1.json").read_text("utf-8")
+    study.versions.update(document=stored)
+    person = Person(study).send(consent="yes").send()
+    if person.row.cell["support"] == "coach":
+        person.send()
+    assert person.send(q1="2").start_round().setup.n_steps == 3
 
 
 def test_every_setting_of_a_treatment_has_a_column():

@@ -34,6 +34,5 @@ document.addEventListener("DOMContentLoaded", () => {
     update();
   });
   document.addEventListener("formset:added", update);
-  document.addEventListener("htmx:afterSwap", update);
   update();
 });
