@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from negotiation.domains.base import Outcome
-from odrl.bargaining.issues import RuleKey, laid_out, rules_of, terms_of
+from odrl.bargaining.issues import RuleKey, are_comparable, laid_out, rules_of, terms_of
 from odrl.bargaining.steps import measure
 from odrl.checking.meaning import identity
 from odrl.desk import wording
@@ -52,26 +52,28 @@ class Contract:
         terms = {str(issue): term for issue, term in terms_of(policy, self._terms).items()}
         return terms | {str(key): rule for key, rule in rules_of(policy).items()}
 
+    def _ends(self, dimension: Dimension) -> tuple[Option, Option]:
+        return self._openings[0].get(dimension.name), self._openings[1].get(dimension.name)
+
     def _is_open(self, dimension: Dimension) -> bool:
-        ours, theirs = (parts.get(dimension.name) for parts in self._openings)
-        if dimension.kind != "choice" and isinstance(ours, Constraint) and isinstance(theirs, Constraint):
+        ours, theirs = self._ends(dimension)
+        if isinstance(ours, Constraint) and isinstance(theirs, Constraint) and are_comparable(ours, theirs):
             return labels(ours) != labels(theirs)
         return ours != theirs
 
     def _field(self, name: str, dimension: Dimension) -> Field:
-        ours, theirs = (parts.get(dimension.name) for parts in self._openings)
-        if isinstance(ours, Constraint) and isinstance(theirs, Constraint):
+        ours, theirs = self._ends(dimension)
+        if isinstance(ours, Constraint) and isinstance(theirs, Constraint) and are_comparable(ours, theirs):
             if dimension.kind == "labels":
                 if len(labels(ours) | labels(theirs)) > MAX_LABELS:
-                    raise PolicyError(
-                        f"{dimension.name} has more than the {MAX_LABELS} labels that the desk takes."
-                    )
+                    raise PolicyError(f"{name} has more than the {MAX_LABELS} labels that the desk takes.")
                 return Labels(name, dimension, ours, theirs)
-            if dimension.kind == "ordered":
-                scale = SCALES[measure(ours.values[0]).scale](name, dimension, ours, theirs)
-                if scale.is_usable:
-                    return scale
-        return Choice(name, dimension)
+            scale = SCALES[measure(ours.values[0]).scale](name, dimension, ours, theirs)
+            if scale.is_usable:
+                return scale
+        if dimension.kind == "rule":
+            ours, theirs = dimension.options
+        return Choice(name, dimension, (ours, theirs))
 
     def opening(self, role: int) -> Outcome:
         return {field.name: field.openings[role] for field in self.fields}
@@ -149,12 +151,7 @@ def _names(dimensions: list[Dimension]) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
     for dimension in dimensions:
-        key, operand = dimension.rule, dimension.operand
-        name = (
-            wording.term_name(key, operand, names_action=rights != {key})
-            if operand
-            else wording.rule_name(key)
-        )
+        name = wording.issue_name(dimension, names_action=rights != {dimension.rule})
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
     return names

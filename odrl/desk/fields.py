@@ -68,9 +68,8 @@ class Field(ABC):
 class Choice(Field):
     """One side's term or the other's, or a rule that is in or out."""
 
-    def __init__(self, name: str, dimension: Dimension) -> None:
+    def __init__(self, name: str, dimension: Dimension, ends: tuple[Option, Option]) -> None:
         super().__init__(name, dimension)
-        ends = dimension.options[dimension.provider], dimension.options[dimension.consumer]
         first, second = map(self._words, ends)
         self.openings = (first, second) if first != second else (f"{first} (A)", f"{second} (B)")
         self._options = dict(zip(self.openings, ends, strict=True))
@@ -107,7 +106,13 @@ class Choice(Field):
         return FieldLimit(allowed.__contains__, words, allowed, {"barred": barred})
 
     def settings(self, role: int) -> dict[str, Any]:
-        return {"kind": "one", "options": list(self.issue.values), "wanted": [self.openings[role]]}
+        lead = "This rule is" if self.dimension.kind == "rule" else f"{self.name}:"
+        return {
+            "kind": "one",
+            "lead": lead,
+            "options": list(self.issue.values),
+            "wanted": [self.openings[role]],
+        }
 
 
 class Labels(Field):
@@ -182,12 +187,13 @@ class Labels(Field):
         enough = [name for name in free if is_lawful([name])]
         needed = [] if enough else [n for n in free if not is_lawful([other for other in free if other != n])]
         one_of = enough if enough != free else []
+        verb = "exclude" if self._operator else "include"
         parts = [
             f"{words} {wording.listed(names, conjunction)}"
             for words, names, conjunction in (
-                ("must not include", barred, "or"),
-                ("must include", one_of, "or"),
-                ("must include", needed, "and"),
+                (f"must not {verb}", barred, "or"),
+                (f"must {verb}", one_of, "or"),
+                (f"must {verb}", needed, "and"),
             )
             if names
         ]

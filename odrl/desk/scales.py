@@ -33,6 +33,7 @@ class Scale(Field):
     def __init__(self, name: str, dimension: Dimension, ours: Constraint, theirs: Constraint) -> None:
         super().__init__(name, dimension)
         self.term = ours
+        self._operator = wording.threshold_words(dimension) or wording.operator_words(ours)
         self._ends = [self.place_of_odrl(term.values[0]) for term in (ours, theirs)]
         self.low, self.high = sorted(self._ends)
         self.openings = self.value_at(self._ends[0]), self.value_at(self._ends[1])
@@ -77,11 +78,11 @@ class Scale(Field):
 
     def read(self, value: Any) -> Any:
         if isinstance(value, str):
-            value = value.strip().removeprefix(wording.operator_words(self.term)).strip()
+            value = value.strip().removeprefix(self._operator).strip()
         return self.value_at(self._place(value))
 
     def describe(self, value: Any) -> str:
-        return f"{wording.operator_words(self.term)} {self.amount(self._place(value))}".strip()
+        return f"{self._operator} {self.amount(self._place(value))}".strip()
 
     def to_option(self, value: Any) -> Option:
         return with_value(self.term, self.odrl_at(self._place(value)))
@@ -140,6 +141,8 @@ class Scale(Field):
 
     def settings(self, role: int) -> dict[str, Any]:
         lead, tail = wording.around(self.term.operand)
+        if self.term.operand == "payAmount" and self.dimension.rule.action != "compensate":
+            lead = f"for {lead}"
         lead = f"{lead} {wording.operator_words(self.term)}".strip()
         return {"lead": lead, "tail": tail, "wanted": self.openings[role]}
 
@@ -235,7 +238,7 @@ class Dates(Scale):
 
     @property
     def _time_in_words(self) -> str:
-        return self._time.lstrip("T ").replace("Z", " UTC").strip()
+        return re.sub(r"Z|\+00:?00", " UTC", self._time.lstrip("T ")).strip()
 
     def value_at(self, place: int) -> str:
         return date.fromordinal(place).isoformat()

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from odrl.bargaining.issues import RuleKey
+from odrl.outcomes.dimensions import Dimension
 from odrl.policies.model import Condition, Constraint, Rule, Value, conjuncts, own_conditions
 from odrl.policies.sentences import describe_condition, describe_value, words
 from odrl.policies.values import is_decidable, quantity
@@ -29,6 +30,7 @@ _OPERANDS = {
 }
 _BOUNDS = {"lt": "less than", "lteq": "at most", "gt": "more than", "gteq": "at least"}
 _DATE_BOUNDS = {"lt": "before", "lteq": "until", "gt": "after", "gteq": "from", "eq": "on"}
+_DATE_NAMES = {"lt": "End date", "lteq": "End date", "gt": "Start date", "gteq": "Start date"}
 _EXCLUSIONS = dict.fromkeys(("neq", "isNoneOf"), "anything but")
 _CURRENCIES = {"euro": "€", "eur": "€", "usd": "$", "united states dollar": "$", "gbp": "£"}
 # An action in a sentence, where {} is its target, and as a noun.
@@ -73,17 +75,29 @@ def figure(amount: Decimal) -> str:
     return f"{amount.normalize():,f}"
 
 
-def term_name(key: RuleKey, operand: str, *, names_action: bool) -> str:
+def issue_name(dimension: Dimension, *, names_action: bool) -> str:
+    key, operand = dimension.rule, dimension.operand
+    action = _action_noun(key)
+    if operand is None:
+        return {"permission": "Right", "prohibition": "Ban"}.get(key.kind, "Duty") + f": {action}"
     noun = _OPERANDS[operand][0] if operand in _OPERANDS else capitalized(words(operand))
+    term = next(filter(None, dimension.options))
+    if operand == "dateTime" and isinstance(term, Constraint):
+        noun = _DATE_NAMES.get(term.operator, noun)
+    if threshold_words(dimension):
+        return f"Limit on {action}" + ("" if operand == "elapsedTime" else f" ({noun.lower()})")
     if key.kind == "prohibition":
-        return f"Ban on {_action_noun(key)} ({noun.lower()})"
+        return f"Ban on {action} ({noun.lower()})"
     is_plain_payment = (key.action, operand) == ("compensate", "payAmount")
-    return f"{noun} ({_action_noun(key)})" if names_action and not is_plain_payment else noun
+    return f"{noun} ({action})" if names_action and not is_plain_payment else noun
 
 
-def rule_name(key: RuleKey) -> str:
-    kind = {"permission": "Right", "prohibition": "Ban"}.get(key.kind, "Duty")
-    return f"{kind}: {_action_noun(key)}"
+def threshold_words(dimension: Dimension) -> str:
+    """Away from its sentence, a ban on "more than 7 days" would read as a right to them."""
+    term = dimension.options[0]
+    if (dimension.rule.kind, dimension.kind) == ("prohibition", "ordered") and isinstance(term, Constraint):
+        return {"gt": "banned beyond", "gteq": "banned from"}.get(term.operator, "")
+    return ""
 
 
 def _action_noun(key: RuleKey) -> str:

@@ -7,7 +7,7 @@ export const points = (utility) => String(Math.round(utility * 1000) / 10 + 0);
 
 export const pointsLabel = (utility) => fill(gettext("%(points)s points"), { points: points(utility) });
 
-export const breachWords = (lead, { breaches }) => (breaches.length ? [lead, ...breaches].join(" ") : "");
+export const breachWords = (lead, { breaches }) => (breaches.length ? [lead, ...breaches].join("\n") : "");
 
 export function termsList(terms, earlier) {
   const rows = terms.map(([name, value], index) => {

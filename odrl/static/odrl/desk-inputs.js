@@ -57,7 +57,7 @@ function chips(field, id, choose, badge) {
   const group = { class: "chips", role: isSingle ? "radiogroup" : "group", "aria-label": field.name, "aria-describedby": `${id}-notes` };
   const within = (value, names) => [value].flat().filter((name) => names.includes(name)).length;
   return {
-    nodes: [element("p", { class: "row sentence" }, field.lead ?? `${field.name}:`, badge), element("div", group, labels)],
+    nodes: [element("p", { class: "row sentence" }, field.lead, badge), element("div", group, labels)],
     show: (value) => options.forEach((option, index) => (inputs[index].checked = within(value, [option]) > 0)),
     allows: (value) => !within(value, barred) && within(value, needed) === needed.length && (!oneOf.length || within(value, oneOf) > 0),
     worth: (value) => within(value, wanted) / (isSingle ? 1 : new Set([...value, ...wanted]).size),

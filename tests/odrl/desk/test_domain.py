@@ -22,14 +22,14 @@ def test_the_names_and_values_that_stored_offers_use():
         "Recipients": ["cargo owners", "hauliers", "other ports"],
         "Number of uses": 200000,
         "Duration": 730,
-        "Ban on archiving (duration)": 365,
+        "Limit on archiving": 365,
         "Payment": 10000,
     }
     assert [words for _, words in domain.describe(domain.best_outcome(1))] == [
         "cargo owners, hauliers or other ports",
         "at most 200,000",
         "at most 730 days",
-        "more than 365 days",
+        "banned beyond 365 days",
         "€10,000",
     ]
 
@@ -110,11 +110,11 @@ def test_dates_cents_strict_bounds_and_exclusions():
     )
     domain = domain_of(policy("2027-01-31", 2.5, "US", "UK"), policy("2027-12-31", 1, "CN"), hard)
     assert domain.hard_limits(0) == [
-        "Date must be 31 May 2027 or earlier.",
+        "End date must be 31 May 2027 or earlier.",
         "Payment must be €1.51 or more.",
-        "Place must include US.",
+        "Place must exclude US.",
     ]
-    offer = domain.validate({"Date": "2027-05-31", "Payment": "1.60", "Place": "anything but US"})
+    offer = domain.validate({"End date": "2027-05-31", "Payment": "1.60", "Place": "anything but US"})
     assert [words for _, words in domain.describe(offer)] == [
         "before 31 May 2027, 23:59:59 UTC",
         "€1.60",
@@ -149,12 +149,20 @@ def test_alternatives_in_a_hard_policy_are_shown_and_judged_as_a_whole():
 
 
 def test_an_opening_that_breaks_its_own_policy_gives_way_to_the_best_lawful_offer():
-    domain = domain_of(
-        *(use(term("count", *bound)) for bound in (("lteq", 10), ("lteq", 1000), ("lteq", 500), ("eq", 333)))
-    )
-    assert domain.best_outcome(1) == {"Number of uses": 1000}
     price = [use(term("payAmount", *bound)) for bound in (("eq", 900), ("eq", 100), ("lteq", 777))]
     assert domain_of(*price).best_outcome(0) == {"Payment": 777}
+
+
+def test_terms_with_nothing_between_them_are_a_choice_of_the_two():
+    domain = domain_of(
+        use(term("spatial", "isAnyOf", ["EU"]), term("payAmount", "eq", 5, unit="EUR")),
+        use(term("spatial", "isNoneOf", ["EU"]), term("payAmount", "eq", 5, unit="USD")),
+    )
+    assert [issue.values for issue in domain.issues] == [
+        ["in EU", "in anything but EU"],
+        ["a sum of $5", "a sum of €5"],
+    ]
+    assert domain.utility(1, {"Place": "in anything but EU", "Payment": "a sum of €5"}) == 0.5
 
 
 def test_what_the_desk_cannot_take_is_refused_with_the_cause():
