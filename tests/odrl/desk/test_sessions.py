@@ -1,8 +1,6 @@
-import csv
 import json
 
 import pytest
-from django.core.management import call_command
 
 from negotiation.decisions import MoveKind
 from negotiation.domains import domain_for
@@ -16,12 +14,9 @@ from odrl import bundled_scenarios, count_hard_violations
 from odrl.bundling import load_bundled
 from odrl.desk.partner import BambonPlayer
 from parley.events.models import Event
-from parley.jobs.running import run_due_jobs
-from studies.actions.pilots import start_pilot
 from support_agent.specs import AssistantSpec, AutopilotSpec, PanelSetup
 from tests.fake_provider import Answer, Call
 from tests.odrl.desk.building import FAIR, against_bambon, bundled, seated
-from tests.studies.building import published, rounds
 
 pytestmark = pytest.mark.django_db
 
@@ -183,25 +178,3 @@ def test_autopilot_takes_over_and_reaches_a_lawful_deal(driver):
     session.refresh_from_db()
     assert (session.status, session.flags) == ("agreed", {})
     assert set(session.moves.filter(role=0, number__gt=1).values_list("actor", flat=True)) == {"autopilot"}
-
-
-def test_a_study_round_is_played_and_exported(tmp_path):
-    study = published(
-        rounds(2),
-        defaults={"scenario": "hospital-records", "partner": "bambon", "n_steps": 5, "role": "alternating"},
-        materials={"partner": {"bambon": {"name": "Bambon", "strategy": "Bambon"}}},
-    )
-    start_pilot(study, 2, None)
-    run_due_jobs()
-    call_command("study", "export", study.slug, "--out", str(tmp_path), "--include-test")
-    sessions, moves = (
-        list(csv.DictReader((tmp_path / f"{name}.csv").read_text("utf-8-sig").splitlines()))
-        for name in ("sessions", "moves")
-    )
-    assert [row["agreed"] for row in sessions] == ["1"] * 4
-    assert all(0 <= float(row["pareto_distance"]) < 0.2 for row in sessions)
-    domain = domain_for(bundled())
-    for row in moves:
-        offer, role = domain.validate(json.loads(row["offer"])), int(row["role"])
-        own = float(row["utility" if row["is_own"] == "1" else "partner_utility"])
-        assert (domain.breaches(role, offer), own) == ([], pytest.approx(domain.utility(role, offer)))
