@@ -65,8 +65,8 @@ def test_a_partner_that_cannot_play_the_scenario_stops_publishing():
 
 
 def test_a_study_file_carries_an_uploaded_scenario(researcher, other_researcher):
-    study = draft(owner=researcher)
-    study.scenario = create_scenario(bundled(), researcher.pk, in_playground=False)
+    study, spec = draft(owner=researcher), bundled().model_copy(update={"title": "Mine"})
+    study.scenario = create_scenario(spec, researcher.pk, in_playground=False)
     study.save()
     copy = import_study(write_study(study).encode(), "study.yaml", other_researcher)
-    assert (copy.scenario.owner, copy.scenario.freeze()) == (other_researcher, bundled())
+    assert (copy.scenario.owner, copy.scenario.freeze()) == (other_researcher, spec)
