@@ -35,9 +35,10 @@ class PlayScenario(_TournamentWork):
         if (tournament := running.first()) is None:
             return
         config, position = Config.model_validate(tournament.config), self.arguments["position"]
+        corpus, index = config.scenarios_between()[position]
         rows = []
         with Referee(config.time_limit) as referee:
-            for row in play_scenario(config, *config.scenarios_between()[position], referee, {}):
+            for row in play_scenario(config, corpus, index, referee, {}):
                 if not running.exists():
                     return
                 rows.append(row)

@@ -26,8 +26,8 @@ _ROUNDS_TO_CONCEDE = 10
 # With one, it has done so when this many of its turns are left.
 _TURNS_FOR_LAST_OFFERS = 2
 # Against a deadline, this share is conceded at an even pace, and the rest is held back until near the end.
-_STEADY_SHARE = 0.25
-_LATE_EXPONENT = 30
+_STEADY_SHARE = 0.5
+_LATE_EXPONENT = 20
 _OPEN_ENDED_EXPONENT = 1.5
 _TURNS_FOR_MATCHING = 3
 _MATCHING_MARGIN = 0.02
@@ -226,7 +226,8 @@ class Bambon:
         """Last offers take turns, so that each kind of rival meets the one that it can accept."""
         bidder, made = self._bidder, self._progress.last_offers_made
         if rounds_left is not None and rounds_left <= 1 and made:
-            return bidder.at_our_limits(conformed, anchors)
+            settled = bidder.settled_only(conformed) if rounds_left == 0 and made > 1 else None
+            return settled or bidder.at_our_limits(conformed, anchors)
         if made % 2 == 0:
             return bidder.rivals_best(conformed, anchors)
         if _grants_something(conformed) != _grants_something(self._written):

@@ -22,7 +22,9 @@ from odrl.tournament.results import gather_rows
 from odrl.tournament.running import run_tournament
 from odrl.tournament.tables import NONE, Table
 
-app = Typer(help="Play negotiation strategies against each other on certified ODRL scenarios.")
+app: Typer[..., None] = Typer(
+    help="Play negotiation strategies against each other on certified ODRL scenarios."
+)
 
 ConfigName = Annotated[str, typer.Option(help="A YAML file, or quick, full, ablation or sweep.")]
 Corpora = Annotated[

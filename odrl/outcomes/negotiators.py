@@ -13,6 +13,7 @@ from odrl.bargaining.documents import NegotiationInfeasible
 from odrl.checking import Reading, Role
 from odrl.outcomes.space import LawfulGrid, ODRLOutcomeSpace, Outcome
 from odrl.policies.model import Document, Policy
+from odrl.policies.reader import read_policy
 
 
 def negmas_space(space: ODRLOutcomeSpace) -> Any:
@@ -79,8 +80,11 @@ class BambonNegotiator(SAONegotiator):
             return ResponseType.END_NEGOTIATION
         if signals is not None:
             return ResponseType.ACCEPT_OFFER
-        # Snapping can carry a lawful bid over a bound.
-        self._bid = self._lawful.nearest(self._space.to_outcome(answer)) or self._bid
+        bid = read_policy(answer)
+        snapped = self._space.to_outcome(bid)
+        # A grid has no place for a deal on some actions alone. Snapping can carry a lawful bid over a bound.
+        if len(bid.rules) >= len(self._space.to_policy(snapped).rules):
+            self._bid = self._lawful.nearest(snapped) or self._bid
         return ResponseType.END_NEGOTIATION if self._bid is None else ResponseType.REJECT_OFFER
 
     def _rounds_left(self, state: SAOState) -> int | None:

@@ -37,7 +37,7 @@ def draw_figures(seats: Any) -> dict[str, bytes]:
     """Each figure as a PNG and a PDF, by file name."""
     ranked = contenders(seats)
     agents = [agent for agent in ranked if not _SWEPT.fullmatch(agent)] or ranked
-    files = {}
+    files: dict[str, bytes] = {}
     with _style_lock, rc_context(_STYLE):
         figures = {
             "outcomes": _outcomes(seats, agents),

@@ -70,7 +70,12 @@ class Referee:
         process = self._process or self._start()
         assert process.stdin and process.stdout
         overran = threading.Event()
-        watchdog = threading.Timer(self.time_limit, lambda: (overran.set(), process.kill()))
+
+        def cut_short() -> None:
+            overran.set()
+            process.kill()
+
+        watchdog = threading.Timer(self.time_limit, cut_short)
         watchdog.daemon = True
         spent: Counter[str] = Counter()
         side, since = "", 0

@@ -58,7 +58,7 @@ def _agents(seats: Any, ranked: list[str]) -> list[Table]:
             if ranked[0] in set(part["agent"])
         ]
         return [Table(_titled(ranked[0], seats), ["corpus", *_header()], rows, _LEGEND)]
-    tables = []
+    tables: list[Table] = []
     for name, part in parts.items():
         scores, present = by_scenario(part, "agent"), set(part["agent"])
         agents = [agent for agent in ranked if agent in present]

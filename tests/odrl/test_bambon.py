@@ -132,13 +132,16 @@ def test_a_term_that_cannot_be_negotiated_must_match():
     assert (signals, value_of(answer, "spatial")) == (None, "EU")
 
 
-def test_one_settled_action_closes_a_deal_with_the_prohibitions_intact():
+@pytest.mark.parametrize("has_deadline", [False, True])
+def test_one_settled_action_closes_a_deal_with_the_prohibitions_intact(has_deadline):
     def offer(read, derive):
         rules = rule("read", term("count", "lteq", read)), rule("derive", term("count", "lteq", derive))
         return policy(*rules, prohibition=[rule("sell")])
 
     provider = Bambon("Provider", offer(10, 10), offer(100, 20), role="assigner")
-    answers = [provider.observe(offer(50, 500))[1] for _ in range(16)]
+    answers = [
+        provider.observe(offer(50, 500), left if has_deadline else None)[1] for left in range(15, -1, -1)
+    ]
     alone = [answer for answer in answers if len(answer["permission"]) == 1]
     assert (alone[0]["permission"], alone[0]["prohibition"]) == (
         offer(50, 0)["permission"][:1],
@@ -158,6 +161,25 @@ def test_with_a_deadline_bambon_stays_to_the_end_and_takes_a_lawful_last_offer()
     for rounds_left in range(40, 0, -1):
         assert agent.observe(up_to(500), rounds_left)[0] is None
     assert agent.observe(up_to(100), 0)[1] == up_to(100) | {"@type": "odrl:Agreement"}
+
+
+def test_near_a_deadline_bambon_offers_what_the_rival_asks_and_no_more():
+    def offer(count, share):
+        return use(term("count", "lteq", count), term("percentage", "lteq", share))
+
+    agent = Bambon("Provider", offer(0, 0), offer(900, 90), role="assigner")
+    for rounds_left in range(40, 3, -1):
+        agent.observe(offer(1000, 100), rounds_left)
+    _, bid = agent.observe(offer(1000, 30), 3)
+    assert 1.3 <= value_of(bid, "count") / 1000 + value_of(bid, "percentage") / 100 < 1.8
+
+
+def test_a_rival_that_refuses_its_own_terms_is_last_offered_all_that_is_lawful():
+    agent = Bambon(
+        "Provider", up_to(10, term("media", "eq", "a")), up_to(100, term("media", "eq", "a")), role="assigner"
+    )
+    bids = [agent.observe(up_to(20, term("media", "eq", "b")), left)[1] for left in range(9, -1, -1)]
+    assert [value_of(bid, "count") for bid in (bids[6], bids[-1])] == [pytest.approx(15, abs=5), 100]
 
 
 def test_context_is_the_mean_similarity_and_severity_leans_on_the_worst_issue():
