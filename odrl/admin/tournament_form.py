@@ -11,10 +11,10 @@ from odrl.tournament.corpora import MAX_SCENARIOS
 MAX_ENCOUNTERS = 100_000
 
 _DESIGNS = {
-    "quick": "Quick: Bambon against nine agents (425 encounters, a few minutes)",
-    "ablation": "Ablation: Bambon with and without learning (3,400 encounters)",
-    "sweep": "Sweep: one of Bambon's parameters at a time (1,870 encounters)",
-    "full": "Full: every pairing of nine agents (43,740 encounters, hours)",
+    "quick": "Quick: Bambon against nine agents",
+    "ablation": "Ablation: learning on and off",
+    "sweep": "Sweep: one parameter at a time",
+    "full": "Full: all pairings of nine agents",
 }
 _EXAMPLE = (
     "corpora: [far_wide, {name: mine, gap: 0.5, window: 0.2}]\nrivals: [Linear, Boulware+veto]\nseed: 7"
@@ -24,7 +24,12 @@ _EXAMPLE = (
 class TournamentForm(forms.ModelForm[Tournament]):
     may_name_code = False
 
-    design = forms.ChoiceField(choices=_DESIGNS, initial="quick", widget=widgets.UnfoldAdminRadioSelectWidget)
+    design = forms.ChoiceField(
+        choices=_DESIGNS,
+        initial="quick",
+        widget=widgets.UnfoldAdminRadioSelectWidget,
+        help_text="Quick takes a few minutes, ablation and sweep up to half an hour, and full several hours.",
+    )
     reading = forms.ChoiceField(
         choices={"strict": "Strict", "published": "Published"},
         widget=widgets.UnfoldAdminSelectWidget,

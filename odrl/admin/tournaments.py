@@ -22,7 +22,7 @@ from parley.people.owned_admin import OwnedAdmin
 from parley.people.scopes import erase_scope
 
 _CAPTIONS = {
-    "outcomes": "How each agent's encounters end, with the 95% interval of lawful deals.",
+    "outcomes": "How each agent's encounters end, with the share of lawful deals and its 95% interval.",
     "rivals": "Lawful deals and utility per deal against each rival.",
     "sweep": "Lawful deals and utility per deal as one of Bambon's parameters changes, with 95% intervals.",
 }
@@ -33,7 +33,15 @@ class TournamentAdmin(OwnedAdmin):
     menu_icon = "emoji_events"
     researchers_may = ("view", "add", "delete")
     form = TournamentForm
-    fields = ("name", "design", "reading", "scenarios", "changes")
+    fieldsets = [
+        (
+            None,
+            {
+                "description": "Saving starts the tournament. It calls no language model.",
+                "fields": ["name", "design", "reading", "scenarios", "changes"],
+            },
+        )
+    ]
     list_display = ("name", "status", "scenarios_played", "created_at")
     list_filter = ("status",)
     search_fields = ("name",)

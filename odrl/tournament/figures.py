@@ -14,7 +14,7 @@ from odrl.tournament.config import OURS
 from odrl.tournament.inference import margin
 from odrl.tournament.scores import by_scenario, contenders, corpora_of, feasible_or_all
 
-_BLUE, _ORANGE, _GREY = "#0072b2", "#e69f00", "#e6e6e6"
+_BLUE, _SKY, _ORANGE, _GREY = "#0072b2", "#8ecbef", "#d55e00", "#e6e6e6"
 _WIDTH = 7.0
 _SWEPT = re.compile(rf"{OURS}\((\w+)=([\d.e+-]+)\)")
 _MEASURES = {"lawful": "Lawful deals", "utility": "Utility per deal"}
@@ -73,34 +73,42 @@ def _outcomes(seats: Any, agents: list[str]) -> Figure:
         for place, found in enumerate(panel.values()):
             if found is not None:
                 _bar(axes, place, found)
-        axes.set(title=title, xlim=(0, 1), ylim=(bars - 0.5, -0.5))
+        axes.set(title=title, xlim=(0, 1.06 + 0.05 * (columns - 1)), ylim=(bars - 0.5, -0.5))
         axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
         axes.set_yticks(range(bars), list(panel))
         axes.tick_params(axis="y", length=0)
+        axes.spines["bottom"].set_bounds(0, 1)
     for axes in grid[len(panels) :]:
         axes.set_visible(False)
-    kinds = {"Lawful deal": _BLUE, "Deal that breaks its hard policy": _ORANGE, "No deal": _GREY}
+    kinds = {
+        "Lawful for both": _BLUE,
+        "Lawful for this agent alone": _SKY,
+        "Breaks its hard policy": _ORANGE,
+        "No deal": _GREY,
+    }
     handles = [Patch(color=colour, label=name) for name, colour in kinds.items()]
-    figure.legend(handles=handles, loc="outside upper center", ncols=3)
-    figure.supxlabel("Share of encounters", fontsize="medium")
+    figure.legend(handles=handles, loc="outside upper center", ncols=4)
+    figure.supxlabel(
+        "Share of encounters. The number is the share that is lawful for the agent.", fontsize="medium"
+    )
     return figure
 
 
 def _bar(axes: Any, place: int, scores: Any) -> None:
-    lawful, agree = scores["lawful"].mean(), scores["agree"].mean()
-    for share, colour in ((1, _GREY), (agree, _ORANGE), (lawful, _BLUE)):
-        axes.barh(place, share, height=0.75, color=colour)
-    axes.errorbar(lawful, place, xerr=margin(scores["lawful"]), color="black", linewidth=0.8, capsize=1.5)
-    is_long = lawful > 0.4
-    axes.text(
-        0.03 if is_long else 0.97,
-        place,
-        f"{lawful:.2f}",
-        ha="left" if is_long else "right",
-        va="center_baseline",
-        color="white" if is_long else "black",
-        fontsize=7,
+    lawful, half = scores["lawful"].mean(), margin(scores["lawful"])
+    layers = (
+        (1, _GREY),
+        (scores["agree"].mean(), _ORANGE),
+        (lawful, _SKY),
+        (scores["lawful_both"].mean(), _BLUE),
     )
+    for share, colour in layers:
+        axes.barh(place, share, height=0.75, color=colour)
+    if half > 0:
+        axes.plot(
+            [max(0, lawful - half), min(1, lawful + half)], [place] * 2, "k|-", linewidth=0.8, markersize=3
+        )
+    axes.text(1.02, place, f"{lawful:.2f}", va="center_baseline", fontsize=7)
 
 
 def _rivals(seats: Any, agents: list[str]) -> Figure:

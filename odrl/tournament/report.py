@@ -13,7 +13,8 @@ _HEADINGS = {"compliance": "compl.", "lawful_both": "both", "utility": "util.", 
 _BY_ROLE = [(metric, role) for metric in ("lawful", "utility") for role in ("provider", "consumer")]
 _TEST = f"paired sign-flip test ({SAMPLES:,} samples) over scenarios,"
 _LEGEND = (
-    "±: 95% interval over scenarios. compl.: compliance. both: lawful_both. util.: utility. fair.: fairness."
+    "lawful: deals lawful for this agent, as a share of its encounters. both: lawful for its rival too. "
+    "compl.: compliance. util.: utility per deal. fair.: fairness. ±: 95% interval over scenarios."
 )
 
 
