@@ -1,7 +1,7 @@
 # Parley's Bambon and bambon 2.0.5, each against itself and the eight baselines.
 version: 1
 reading: published
-scenarios: 20
+scenarios: 10
 agents:
   - Bambon
   - {name: Peer, strategy: benchmarks.odrl_peer.Peer}

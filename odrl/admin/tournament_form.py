@@ -28,7 +28,7 @@ class TournamentForm(forms.ModelForm[Tournament]):
         choices=_DESIGNS,
         initial="quick",
         widget=widgets.UnfoldAdminRadioSelectWidget,
-        help_text="Quick takes a few minutes, ablation and sweep up to half an hour, and full several hours.",
+        help_text="Quick takes a few minutes, ablation and sweep about ten, and full several hours.",
     )
     reading = forms.ChoiceField(
         choices={"strict": "Strict", "published": "Published"},

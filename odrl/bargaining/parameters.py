@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 @dataclass(frozen=True)
 class Parameters:
     lr: float = 0.4
-    """The weight of one offer as evidence. At 0 nothing is learnt."""
+    """Scales the weight of each offer as evidence. At 0, nothing of earlier offers is remembered."""
     inertia: float = 0.4
     """How much of the last bid's position carries over into the next."""
     tau_in: float = 0.5

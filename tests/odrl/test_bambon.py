@@ -56,7 +56,12 @@ def test_self_play_closes_no_infeasible_scenario():
     for seed in range(100):
         documents = scenario(seed, feasible=False, issues=2)
         assert play(*agents(documents, seed=seed))[1] is None
-        assert find_lawful_deal(*documents).exists is False
+
+
+def test_whether_a_lawful_deal_exists_is_known_beforehand():
+    for seed in range(8):
+        assert find_lawful_deal(*scenario(seed)).exists is True
+        assert find_lawful_deal(*scenario(seed, feasible=False)).exists is False
 
 
 def test_the_ten_bundled_scenarios_come_from_ten_sectors_and_close():

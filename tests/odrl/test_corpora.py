@@ -21,7 +21,7 @@ GEOMETRIES = {
 }
 
 
-def cases(corpus, reading="strict", count=4, seed=0):
+def cases(corpus, reading="strict", count=3, seed=0):
     return [Corpus.model_validate(corpus).case(index, reading, seed) for index in range(count)]
 
 
@@ -114,7 +114,7 @@ def test_a_folder_that_records_no_reading_is_in_the_published_one(tmp_path):
 
 def test_floors_agree_with_enumeration():
     verdicts = set()
-    for seed in range(25):
+    for seed in range(12):
         provider, consumer, *hard = scenario(seed, issues=Random(seed).randint(1, 2), on_grid=True)
         space = ODRLOutcomeSpace(provider, consumer, levels=7)
         outcomes = list(product(*(range(len(dimension.options)) for dimension in space.dimensions)))

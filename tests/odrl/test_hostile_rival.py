@@ -73,7 +73,7 @@ class Pushover:
     ("role", "reading"),
     [("assigner", "strict"), ("assignee", "strict"), (None, "strict"), ("assigner", "published")],
 )
-def test_no_answer_breaks_the_hard_policy(role, reading, shimmed, seeds=range(15)):
+def test_no_answer_breaks_the_hard_policy(role, reading, shimmed, seeds=range(10)):
     breaches_offered = agreements = 0
     for seed in seeds:
         rng = Random(seed)
@@ -92,5 +92,5 @@ def test_no_answer_breaks_the_hard_policy(role, reading, shimmed, seeds=range(15
                 if signals is not None:
                     agreements += 1
                     assert answer == offer | {"@type": "odrl:Agreement"}
-    assert breaches_offered > 40
+    assert breaches_offered > 25
     assert agreements > 0

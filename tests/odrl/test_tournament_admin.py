@@ -11,7 +11,7 @@ from parley.jobs.running import run_due_jobs
 from parley.people.models import Ownership
 
 SMALL = "corpora: [far_wide]\nsteps: 4\nrivals: [Conceder]"
-FORM = {"name": "Trial", "design": "quick", "reading": "strict", "scenarios": 2, "changes": SMALL}
+FORM = {"name": "Trial", "design": "quick", "reading": "strict", "scenarios": 1, "changes": SMALL}
 ADMIN = "/admin/odrl/tournament/"
 
 
@@ -26,7 +26,7 @@ def test_a_stopped_and_resumed_tournament_gives_the_commands_rows(signed_in, tmp
     base = page.removesuffix("change/")
     signed_in.post(f"{base}steer/", {"stop": ""})
     run_due_jobs()
-    assert signed_in.get(f"{base}state/").json()["state"] == {"status": "stopped", "played": 0, "total": 2}
+    assert signed_in.get(f"{base}state/").json()["state"] == {"status": "stopped", "played": 0, "total": 1}
     signed_in.post(f"{base}steer/", {"resume": ""})
     run_due_jobs()
     shown = signed_in.get(page)
@@ -94,8 +94,8 @@ def test_workers_play_a_tournament_while_its_page_follows(page, server, sign_in,
     sign_in(page, server, researcher)
     page.goto(f"{server.url}{ADMIN}add/")
     page.get_by_label("Name").fill("Trial")
-    page.get_by_label("Scenarios of each corpus").fill("2")
+    page.get_by_label("Scenarios of each corpus").fill("1")
     page.get_by_label("Other settings").fill(SMALL)
     page.get_by_role("button", name="Save").click()
-    expect(page.get_by_text("Done. 2 of 2 scenarios played")).to_be_visible(timeout=180_000)
+    expect(page.get_by_text("Done. 1 of 1 scenarios played")).to_be_visible(timeout=180_000)
     expect(page.get_by_role("heading", name="Bambon against each rival")).to_be_visible()

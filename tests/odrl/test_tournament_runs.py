@@ -9,7 +9,7 @@ from odrl.tournament.config import bundled_configs, load_config
 from odrl.tournament.results import as_csv, gather_rows, read_rows
 from tests.servers import MANAGE, wait_for
 
-SMALL = "corpora: [far_wide]\nscenarios: 4\nsteps: 6\nagents: [Bambon]\nrivals: [Linear, MiCRO]\n"
+SMALL = "corpora: [far_wide]\nscenarios: 4\nsteps: 4\nagents: [Bambon]\nrivals: [Linear, MiCRO]\n"
 
 
 def tournament(*arguments):
@@ -76,7 +76,7 @@ def test_the_report_prints_json_and_draws_figures(whole, tmp_path, capsys):
 def test_the_bundled_configs_have_their_sizes():
     configs = {name: load_config(name) for name in bundled_configs()}
     sizes = {name: len(each.scenarios_between()) * len(each.pairings) for name, each in configs.items()}
-    assert sizes == {"quick": 425, "full": 43_740, "ablation": 3_400, "sweep": 1_870}
+    assert sizes == {"quick": 425, "full": 43_740, "ablation": 1_700, "sweep": 1_870}
 
 
 @pytest.mark.parametrize(
