@@ -143,7 +143,7 @@ def _sweep(seats: Any) -> Figure | None:
     figure = Figure(figsize=(min(_WIDTH, 1 + 2.4 * len(settings)), 3.4))
     grid = figure.subplots(2, len(settings), sharex="col", sharey="row", squeeze=False)
     for line, (metric, title) in zip(grid, _MEASURES.items(), strict=True):
-        line[0].set_ylabel(title)
+        line[0].set(ylabel=title, ylim=(0, 1.03))
         for axes, agents in zip(line, settings.values(), strict=True):
             values = sorted(agents)
             found = [scores.loc[agents[value], metric] for value in values]
