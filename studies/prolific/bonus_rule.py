@@ -20,6 +20,8 @@ class BonusRule(Spec):
     paid_rounds: Literal["all", "one_at_random"] = "all"
     floor_cents: int = Field(default=0, ge=0, le=MAX_CENTS)
     cap_cents: int = Field(default=200, ge=0, le=MAX_CENTS)
+    # For somebody with no sound round to go by. None is the round's share of the cap.
+    broken_round_cents: int | None = Field(default=None, ge=0, le=MAX_CENTS)
 
     @model_validator(mode="after")
     def floor_is_below_cap(self) -> Self:
@@ -52,12 +54,13 @@ class Working(BaseModel):
 
 
 def work_out(rule: BonusRule, results: Sequence[Result | None], rng: Random) -> Working:
-    """A broken round (None) pays as the person's best, or with no sound round, as its share of the cap."""
+    """A broken round (None) pays as the person's best, or with no sound round, as the rule says."""
     points = [result and _points(rule, result) for result in results]
     sound = [_cents(rule, each) for each in points if each is not None]
     share_of_cap = -(-rule.cap_cents // max(len(results), 1)) if rule.paid_rounds == "all" else rule.cap_cents
+    stand_in = share_of_cap if rule.broken_round_cents is None else rule.broken_round_cents
     rounds = [
-        RoundPay(cents=max(sound, default=share_of_cap) if each is None else _cents(rule, each), points=each)
+        RoundPay(cents=max(sound, default=stand_in) if each is None else _cents(rule, each), points=each)
         for each in points
     ]
     drawn = rng.randrange(len(rounds)) if rounds and rule.paid_rounds == "one_at_random" else None

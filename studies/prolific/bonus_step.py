@@ -20,7 +20,7 @@ class BonusStep(StepKind):
     name = "bonus"
     label = "Bonus"
     description = (
-        "Sets the bonus for the counted rounds, and tells participants the rule. Put it before them."
+        "Sets the bonus for counted rounds and rooms, and tells people the rule. Put it before them."
     )
     default_title = "Your bonus"
     template = "studies/prolific/bonus_step.html"
@@ -48,6 +48,14 @@ class BonusStep(StepKind):
             ),
             "floor_cents": cents("Floor"),
             "cap_cents": cents("Cap"),
+            "broken_round_cents": forms.IntegerField(
+                label="Pay for a broken round",
+                min_value=0,
+                max_value=MAX_CENTS,
+                required=False,
+                help_text="A round that our side broke pays as the person's best. With no sound round, it "
+                "pays these pence or cents, or if this is empty, its share of the cap.",
+            ),
         }
 
     def problems(self, design: Design, stop: "Stop") -> Iterable[str]:

@@ -37,6 +37,7 @@ NO_DEAL = Result(utility=0.25, reserved_value=0.25, agreed=False)
         ({"cap_cents": 100}, [deal(1), deal(1)], 100),
         ({}, [deal(0.35), None, deal(0.75)], 110),
         ({"cap_cents": 101}, [None, None], 101),
+        ({"broken_round_cents": 25}, [None, None], 50),
         ({"paid_rounds": "one_at_random"}, [None, deal(0.75)], 50),
     ],
 )

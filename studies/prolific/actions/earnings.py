@@ -5,7 +5,9 @@ from random import Random
 from typing import Any
 
 from negotiation.models import Seat, Session
+from negotiation.points import POINTS_PER_UTILITY
 from studies.lobby.pay import pay_for_waiting
+from studies.lobby.results import RoomResult, room_results
 from studies.models import Participant, Visit
 from studies.prolific.bonus_rule import BonusRule, Result, Working, work_out
 from studies.prolific.bonus_step import BonusStep
@@ -39,19 +41,29 @@ def record_bonus(participant: Participant, **_: Any) -> None:
 
 
 def _for_rounds(participant: Participant, rule: BonusRule) -> Working:
-    counted = [place for place, stop in enumerate(participant.plan) if kind_of(stop.step).is_counted]
+    kinds = [kind_of(stop.step) for stop in participant.plan]
+    counted = [place for place, kind in enumerate(kinds) if kind.is_counted or kind.needs_group]
     if participant.way_out == WayOut.UNMATCHED:
         # The pay for waiting stands in for the rounds that they never reached.
         counted = [place for place in counted if place < participant.position]
         if not counted:
             return Working()
-    visits = {visit.position: visit for visit in participant.visits.select_related("session")}
+    results = {visit.position: _at_desk(visit) for visit in participant.visits.select_related("session")}
+    results |= {room.visit.position: _in_room(room) for room in room_results(participant)}
     rng = Random(f"{participant.design.rules.seed}:{participant.code}:bonus")
-    return work_out(rule, [_result_of(visits.get(place)) for place in counted], rng)
+    return work_out(rule, [results.get(place) for place in counted], rng)
 
 
-def _result_of(visit: Visit | None) -> Result | None:
-    seat = visit.seat if visit else None
+def _in_room(room: RoomResult) -> Result | None:
+    """By the points that the room showed them."""
+    if room.seat is None or room.is_broken_off:
+        return None
+    utility, reserved = (points / POINTS_PER_UTILITY for points in (room.seat.points, room.seat.walk_away))
+    return Result(utility=utility, reserved_value=reserved, agreed=room.seat.agreement)
+
+
+def _at_desk(visit: Visit) -> Result | None:
+    seat = visit.seat
     if seat is None or seat.discounted_utility is None or _was_broken_for(seat):
         return None
     agreed = seat.session.status == Session.Status.AGREED

@@ -4,16 +4,15 @@ from typing import Any
 
 from django.db import transaction
 
-from negotiation.models import Seat
 from parley.commands import Refused
-from parley.events.models import Listener
 from parley.people.limits import limit_rate
 from parley.people.models import Guest
 from studies.actions.enrolment import Arrival, enrol, identity_of
-from studies.actions.locks import lock_participant, lock_study
+from studies.actions.locks import lock_study
 from studies.actions.progress import flag_participant
 from studies.models import Participant, PersonalLink
 from studies.prolific.actions.access import lock_recruitment
+from studies.prolific.actions.resuming import move_to_browser
 from studies.prolific.actions.scheduling import WHILE_BUSY, queue_poll
 from studies.prolific.actions.verifying import Link, verify
 from studies.prolific.models import SOURCE, Bonus, Entry, Recruitment, key_of
@@ -65,7 +64,7 @@ def _admit(
     holder = recruitment.entries.exclude(key="").filter(key=key).first()
     if known := _known(recruitment, link):
         if holder and holder.participant_id == known.pk:
-            return _move_to_browser(known, guest)
+            return move_to_browser(known, guest)
         if known.guest_id == guest.pk:
             return known
         raise taken_part
@@ -87,21 +86,4 @@ def _admit(
         flag_participant(participant, UNVERIFIED_FLAG, "Prolific could not be asked when they entered.")
     if recruitment.account:
         queue_poll(recruitment, WHILE_BUSY)
-    return participant
-
-
-def _move_to_browser(participant: Participant, guest: Guest) -> Participant:
-    """Hand over this study's seats alone. The old browser's cookie would open other studies too."""
-    participant = lock_participant(participant)
-    if participant.guest_id in (None, guest.pk):
-        return participant
-    seats = Seat.objects.filter(session__in=participant.visits.values("session"), guest=participant.guest)
-    listeners = Listener.objects.filter(stream__in=seats.values("session__stream"))
-    # A browser cannot hold both sides of one negotiation.
-    if listeners.filter(guest=guest).exists():
-        raise Refused(Refusal.TAKEN_PART, str(PAGES[Refusal.TAKEN_PART][1]))
-    listeners.filter(guest=participant.guest).update(guest=guest)
-    seats.update(guest=guest)
-    participant.guest = guest
-    participant.save(update_fields=["guest"])
     return participant

@@ -32,7 +32,7 @@ def bonuses(request: Any, study: Study) -> HttpResponse:
     for line in lines:
         sums[STAGES.get(line.bonus.state, ON_ITS_WAY)][line.bonus.currency] += line.bonus.cents
     quoted = [batch for batch in batches if batch.state == Batch.State.QUOTED]
-    moving = (Batch.State.CONFIRMED, Batch.State.SENDING)
+    moving = (Batch.State.CONFIRMED, Batch.State.SENDING, Batch.State.ACCEPTED)
     context = {
         "page": page_of(request, lines),
         "has_open": any(line.is_open for line in lines),
@@ -42,7 +42,7 @@ def bonuses(request: Any, study: Study) -> HttpResponse:
             if sums[stage].total()
         ],
         "batches": [(batch, paying.may_release(batch), _to_paste(batch)) for batch in reversed(batches)],
-        "is_moving": any(batch.state in moving for batch in batches),
+        "moving": " ".join(f"{batch.pk}:{batch.state}" for batch in batches if batch.state in moving),
         "quote": quoted
         and {
             "terms": paying.terms_of(quoted),

@@ -7,11 +7,17 @@ document.addEventListener("focusin", ({ target }) => {
   if (target.matches(".prolific-paste")) target.select();
 });
 
-// While a payment is being sent, show its outcome as soon as there is one.
-async function awaitOutcome() {
-  const html = await fetch(location.href).then((response) => response.text()).catch(() => null);
-  const page = html && new DOMParser().parseFromString(html, "text/html");
-  if (page && !page.querySelector("[data-sending]")) location.reload();
-  else setTimeout(awaitOutcome, 2000);
+// Show a payment's progress, unless that would undo ticks that the researcher has made.
+let hasTicked = false;
+document.addEventListener("input", () => { hasTicked = true; });
+const movingIn = (page) => page.querySelector("[data-moving]")?.dataset.moving;
+
+async function awaitProgress(delay) {
+  await new Promise((resolve) => setTimeout(resolve, delay));
+  const html = await fetch(location.href).then((response) => response.text()).catch(() => "");
+  if (hasTicked) return;
+  const fresh = movingIn(new DOMParser().parseFromString(html, "text/html"));
+  if (fresh !== undefined && fresh !== movingIn(document)) location.reload();
+  else awaitProgress(Math.min(delay * 1.5, 60_000));
 }
-if (document.querySelector("[data-sending]")) setTimeout(awaitOutcome, 2000);
+if (movingIn(document)) awaitProgress(1500);
