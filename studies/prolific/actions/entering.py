@@ -75,7 +75,8 @@ def _admit(
     entry = Entry(
         recruitment=recruitment, key=key, submission_id=link.submission_id, verification=verification
     )
-    is_invited = entry.is_verified or invitation is not None
+    is_awaited = verification == Entry.Check.PENDING and study.needs_personal_link
+    is_invited = entry.is_verified or is_awaited or invitation is not None
     participant = enrol(study, Arrival(guest, SOURCE, link.pid, is_invited))
     if participant.identity != identity_of(study, link.pid):
         raise taken_part

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -62,6 +63,10 @@ def create_draft(recruitment: Recruitment, user: User, account: Account, listing
     """`url` is the study's public link. A draft costs nothing."""
     if not accounts_of(user).filter(pk=account.pk).exists():
         raise Refused("forbidden", f'You may not use the Prolific account "{account}".')
+    if not account.rehearsal_port and urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1"):
+        raise Refused(
+            "invalid", f"Participants could not reach {url}. Set PARLEY_BASE_URL to the site's address."
+        )
     _check_has_no_draft(recruitment)
     _check_bonus_currency(recruitment.study, account.currency)
     fields: dict[str, Any] = {

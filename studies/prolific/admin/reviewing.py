@@ -6,21 +6,26 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from parley.commands import Refused
 from studies.admin.pages.frame import whole_number
 from studies.models import Study
 from studies.prolific.actions.access import recruitment_of
 from studies.prolific.actions.recruiting import approve
 from studies.prolific.admin.frame import page_of, read_now, render_section
+from studies.prolific.models import Recruitment
 from studies.prolific.review import cases_of
 
 
 def review(request: Any, study: Study) -> HttpResponse:
     recruitment = recruitment_of(study)
     if request.method == "POST":
-        if request.POST.get("action") == "refresh":
+        action, chosen = request.POST.get("action"), set(map(whole_number, request.POST.getlist("chosen")))
+        if action == "quote":
+            return _ask(request, recruitment, chosen)
+        if action == "refresh":
             read_now(request, recruitment)
-        else:
-            count = approve(recruitment, request.user, [*map(whole_number, request.POST.getlist("chosen"))])
+        elif action == "approve":
+            count = approve(recruitment, request.user, chosen)
             messages.success(request, f"Approvals sent: {count:,}. Prolific may take some minutes over them.")
         return redirect(request.get_full_path())
     cases = cases_of(recruitment)
@@ -32,3 +37,17 @@ def review(request: Any, study: Study) -> HttpResponse:
         "other_finishers": "\n".join(c.prolific_pid for c in cases if c.has_finished and not c.is_clear),
     }
     return render_section(request, recruitment, "review", "Review", context)
+
+
+def _ask(request: Any, recruitment: Recruitment, chosen: set[int]) -> HttpResponse:
+    cases = [
+        c for c in cases_of(recruitment) if c.submission and c.submission.pk in chosen and c.awaits_review
+    ]
+    if not cases:
+        raise Refused("invalid", "Tick at least one submission that awaits review.")
+    context = {
+        "cases": cases,
+        "total": len(cases) * recruitment.reward,
+        "with_concerns": sum(bool(case.concerns) for case in cases),
+    }
+    return render_section(request, recruitment, "approve", "Confirm", context)
