@@ -55,7 +55,7 @@ class Working(BaseModel):
 
 def work_out(rule: BonusRule, results: Sequence[Result | None], rng: Random) -> Working:
     """A broken round (None) pays as the person's best, or with no sound round, as the rule says."""
-    points = [result and _points(rule, result) for result in results]
+    points = [_points(rule, result) if result else None for result in results]
     sound = [_cents(rule, each) for each in points if each is not None]
     share_of_cap = -(-rule.cap_cents // max(len(results), 1)) if rule.paid_rounds == "all" else rule.cap_cents
     stand_in = share_of_cap if rule.broken_round_cents is None else rule.broken_round_cents

@@ -49,5 +49,6 @@ def lines_of(recruitment: Recruitment) -> list[Line]:
     lines = []
     for bonus in bonuses_of(recruitment):
         entry = entry_of(bonus)
-        lines.append(Line(bonus, entry and submissions.get(entry.key), obstacle_to(bonus, recruitment)))
+        submission = submissions.get(entry.key) if entry else None
+        lines.append(Line(bonus, submission, obstacle_to(bonus, recruitment)))
     return sorted(lines, key=lambda line: (not line.is_open, line.is_open and bool(line.caution)))

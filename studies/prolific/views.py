@@ -46,7 +46,7 @@ def enter_from_prolific(
     request: HttpRequest, study: Study, invitation: PersonalLink | None = None
 ) -> HttpResponse:
     recruitment = recruitment_of(study)
-    query = {name.upper(): request.GET[name].strip() for name in request.GET}  # type: ignore[union-attr]
+    query = {name.upper(): request.GET.get(name, "").strip() for name in request.GET}
     if fault := _fault_in(query, needs_submission=recruitment.account is not None):
         heading = _("This link from Prolific is incomplete")
         return message_page(request, str(heading), f"{fault} {OPEN_IT_AGAIN}", status=400)

@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 from django.db.models import F
+from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,7 +12,7 @@ from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.models import Session
 from parley.documents import DocumentError
 from parley.jobs.running import run_due_jobs
-from studies.actions.publishing import Unfit
+from studies.actions.publishing import Unfit, publish
 from studies.prolific.bonus_rule import BonusRule, Result, work_out
 from studies.prolific.models import Bonus
 from studies.prolific.money import in_major_units
@@ -62,6 +63,15 @@ def test_a_rule_that_cannot_hold_is_not_published(db):
         published(bonus_step(floor_cents=300))
     with pytest.raises(Unfit, match="two bonus steps"):
         published(bonus_step(), bonus_step("again"))
+
+
+def test_the_rule_is_set_in_the_admin_and_later_changes_reach_newcomers_only(researcher, client_of):
+    study = published(THIRTY_PENCE, owner=researcher)
+    early, step = Person(study), study.steps.get()
+    form = {**BonusRule(floor_cents=45).model_dump(exclude_none=True), "title": "Bonus", "name": "bonus"}
+    client_of(researcher).post(reverse("admin:studies_step_change", args=[step.pk]), form)
+    publish(study, None)
+    assert [person.send().row.bonus.cents for person in (early, Person(study))] == [30, 45]
 
 
 def play_to_a_deal(person):

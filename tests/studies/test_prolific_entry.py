@@ -88,7 +88,6 @@ def test_a_personal_link_takes_prolifics_parameters_once():
 def test_each_way_out_shows_its_own_code_and_keeps_it(researcher, client_of):
     study = published(CONSENT, DEBRIEF, owner=researcher, running={"slug": "one", "capacity": 1})
     codes = codes_of(recruitment_of(study))
-    assert {code.text for code in codes.values()} != {codes[WayOut.DONE].text}
     assert len({code.text for code in codes.values()}) == len(WayOut)
 
     decliner = Person(study, "?PROLIFIC_PID=bob").send(consent="no")

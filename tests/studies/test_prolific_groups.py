@@ -13,7 +13,7 @@ from studies.prolific.codes import codes_of
 from studies.prolific.ledger import lines_of
 from tests.mediation.rooms import GOOD_DEAL, PARTIES
 from tests.studies.building import Person, published
-from tests.studies.lobby import get_ready, let_wait, lobby, pair, room, ticket_of
+from tests.studies.lobby import get_ready, let_wait, lobby, pair, room, run_timers, ticket_of
 from tests.studies.prolific_world import bonus_step, code_on, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -40,6 +40,7 @@ def test_a_wait_in_vain_has_its_own_code_and_is_paid_after_the_return(world, rul
     for _ in range(len(rule) + 1):
         person.send()
     let_wait(121)
+    run_timers("CheckLobby")
     assert person.reload().row.way_out == "unmatched"
     assert "For your time spent waiting: £0.30" in person.html
     assert code_on(person.html) == codes_of(world.recruitment)["unmatched"].text

@@ -7,16 +7,17 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import count
 
+import httpx
 import pytest
 from django.db import connection
 from django.db.models import F
 
 from parley.commands import Refused
 from parley.jobs.models import Job
-from studies.prolific import client
 from studies.prolific.actions import batching, paying
 from studies.prolific.fake.api import Answer
 from studies.prolific.models import Batch, Bonus, Entry
+from tests.servers import wait_for
 from tests.studies.prolific_world import is_payment, outage, page_url, run_jobs
 
 pytestmark = pytest.mark.django_db
@@ -72,9 +73,17 @@ def test_a_lost_answer_is_unknown_until_the_submission_shows_the_bonus(world, mo
         return Answer(502, "Bad gateway") if failure == "502" else None
 
     world.on_payment(accept_and_fail)
-    with monkeypatch.context() as patch:
-        patch.setattr(client, "TIMEOUT_SECONDS", 1.5)
-        run_jobs("Pay")
+    request = httpx.request
+
+    def impatient_to_pay(method, url, **options):
+        is_short = failure == "time-out" and url.endswith("/pay/")
+        return request(
+            method, url, **options | ({"timeout": httpx.Timeout(30, read=0.2)} if is_short else {})
+        )
+
+    monkeypatch.setattr(httpx, "request", impatient_to_pay)
+    run_jobs("Pay")
+    wait_for(lambda: submission.bonus_payments)
     over.set()
     assert states() == ["unknown"]
     for again in (world.confirm, lambda: batching.cancel(Batch.objects.get(), world.researcher)):

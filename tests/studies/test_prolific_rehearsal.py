@@ -113,7 +113,6 @@ def finish(phone):
 
 
 def test_from_the_draft_to_paid(page, browser, rehearsal):
-    page.on("dialog", lambda dialog: dialog.accept())
     recruit(page, rehearsal)
 
     finisher = begin(browser, rehearsal)
@@ -137,7 +136,8 @@ def test_from_the_draft_to_paid(page, browser, rehearsal):
     press(page, "Refresh from Prolific")
     says(page, "4 submissions, 3 awaiting review, 2 with concerns")
     expect(page.locator("[name=chosen]:checked")).to_have_count(1)
-    press(page, "Approve the ticked")
+    press(page, "Approve the ticked…")
+    press(page, "Approve, and pay £1.50 GBP")
     press(page, "Refresh from Prolific")
 
     follow(page, "Bonuses")

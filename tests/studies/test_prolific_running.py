@@ -7,13 +7,17 @@ from io import BytesIO
 import pytest
 from django.contrib.auth.models import User
 from django.core import serializers
+from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
 from parley.commands import Refused
 from parley.environment import is_own_secret
 from parley.jobs.models import Job
+from studies.actions.publishing import set_status
+from studies.models import Study
 from studies.prolific.actions import recruiting
+from studies.prolific.actions.access import recruitment_of
 from studies.prolific.actions.following import _apply
 from studies.prolific.fake.api import Answer
 from studies.prolific.models import Account, Bonus, Entry, Recruitment, Submission, key_of
@@ -139,12 +143,10 @@ def test_polling_outlives_an_outage_and_ends_with_the_study(world):
     working, world.fake.interfere = world.fake.interfere, outage
     world.poll()
     assert "Prolific answered 503" in world.recruitment.error
-    for status, goes_on in [("ACTIVE", True), ("COMPLETED", False)]:
-        Job.objects.all().delete()
-        world.remote["status"] = status
-        world.poll()
-        assert Job.objects.exists() is (goes_on or world.fake.interfere is outage)
-        world.fake.interfere = working
+    Job.objects.all().delete()
+    world.poll()
+    world.fake.interfere, world.remote["status"] = working, "COMPLETED"
+    assert [run_jobs("Poll"), run_jobs("Poll")] == [1, 0]
     assert world.recruitment.error == ""
 
 
@@ -223,15 +225,36 @@ def test_the_review_shows_disagreements_and_ticks_only_the_clear(world, admin):
     }
     url = page_url(world.study, "review")
     assert admin.get(url).text.count(" checked>") == 1
-    admin.post(url, {"chosen": [Submission.objects.get(prolific_pid=clear.submission.participant).pk]})
+    chosen = Submission.objects.get(prolific_pid=clear.submission.participant).pk
+    assert "Approve, and pay £1.50 GBP" in admin.post(url, {"action": "quote", "chosen": chosen}).text
+    assert clear.submission.status == "AWAITING REVIEW"
+    admin.post(url, {"action": "approve", "chosen": chosen})
     statuses = [each.status for each in world.market.submissions.values()]
     assert statuses == ["APPROVED", *["AWAITING REVIEW"] * 4]
 
 
-def test_a_study_that_recruits_cannot_be_deleted(world):
-    assert recruiting.unfinished_business(world.draft().study) == []
-    Recruitment.objects.update(status="ACTIVE")
-    assert "still recruiting" in recruiting.unfinished_business(world.study)[0]
+def test_a_study_is_deleted_only_once_it_has_stopped_and_its_payments_are_settled(world, admin):
+    world.open().finish()
+    world.prepare(), world.confirm(), run_jobs("Pay")
+    set_status(world.study, Study.Status.CLOSED, None)
+    url = reverse("admin:studies_study_delete", args=[world.study.pk])
+    shown = admin.post(url, {"post": "yes"}).text
+    assert "still recruiting on Prolific" in shown
+    assert "Bonuses are on their way" in shown
+    recruiting.transition(world.recruitment, world.researcher, "STOP")
+    world.poll()
+    admin.post(url, {"post": "yes"})
+    assert not (Recruitment.objects.exists() or Bonus.objects.exists())
+
+
+def test_a_link_that_only_this_machine_can_open_is_not_sent_to_prolific(world, monkeypatch):
+    study, account = published(owner=world.researcher), account_at(world.fake, world.researcher)
+    monkeypatch.setattr(Account, "origin", lambda *_: world.fake.url)
+    account.rehearsal_port, listing = None, recruiting.Listing("A study", "About deals.", 5, 10, 150)
+    with pytest.raises(Refused, match="Set PARLEY_BASE_URL"):
+        recruiting.create_draft(
+            recruitment_of(study), world.researcher, account, listing, "http://localhost/"
+        )
 
 
 def everything_stored():
@@ -293,5 +316,5 @@ def test_an_account_names_only_a_variable_that_no_model_can_be_given(world):
     assert is_own_secret(account.token_variable)
     for name in ("OPENAI_API_KEY", "PARLEY_SECRET_KEY", world.market.token):
         account.token_variable = name
-        with pytest.raises(Exception, match="starts PROLIFIC_"):
+        with pytest.raises(ValidationError, match="starts PROLIFIC_"):
             account.full_clean()

@@ -124,7 +124,8 @@ def _mirror(recruitment: Recruitment, found: Submissions, began: datetime) -> di
     known = {row.key: row for row in (rows.filter(key__in=found) if len(found) == 1 else rows)}
     study = recruitment.study
     withdrawn = set(study.participants.filter(way_out=WayOut.WITHDRAWN).values_list("identity", flat=True))
-    current, new = {}, []
+    current: dict[str, Submission] = {}
+    new: list[Submission] = []
     for key, remote in found.items():
         row = known.get(key) or Submission(recruitment=recruitment, key=key, read_at=began)
         if row.read_at > began:

@@ -45,7 +45,8 @@ class DraftForm(forms.Form):
 
     def listing(self) -> recruiting.Listing:
         fields = {name: value for name, value in self.cleaned_data.items() if name != "account"}
-        return recruiting.Listing(**fields | {"reward": int(fields["reward"] * 100)})
+        fields["reward"] = int(fields["reward"] * 100)
+        return recruiting.Listing(**fields)
 
 
 def recruit(request: Any, study: Study) -> HttpResponse:
