@@ -109,7 +109,11 @@ class Bounds:
             # Only a strict bound needs a value beside it, and the bound itself is as near as any.
             values = sorted(edges, key=lambda value: gap(measure(value), here))
             for edge in values:
-                yield from (with_value(term, value) for value in (edge, *neighbours(self.operand, edge)))
+                beside = neighbours(self.operand, edge)
+                yield from (with_value(term, value) for value in (edge, *beside))
+                # Two strict bounds that face each other need a whole step between them.
+                for side, value in enumerate(beside):
+                    yield with_value(term, neighbours(self.operand, value)[side])
             return
         yield from islice(self._label_variants(term), _MOST_CANDIDATES)
 

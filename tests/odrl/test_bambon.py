@@ -187,6 +187,16 @@ def test_a_rival_that_refuses_its_own_terms_is_last_offered_all_that_is_lawful()
     assert [value_of(bid, "count") for bid in (bids[6], bids[-1])] == [pytest.approx(15, abs=5), 100]
 
 
+@pytest.mark.parametrize(
+    ("operand", "need", "wish", "offered", "least"),
+    [("count", 50, 90, 10, 52), ("dateTime", "2027-03-10", "2027-09-01", "2027-01-01", "2027-03-12")],
+)
+def test_a_strict_bound_meets_a_strict_need_with_a_whole_step_between(operand, need, wish, offered, least):
+    agent = Bambon("Us", use(term(operand, "lt", wish)), use(term(operand, "gt", need)), role="assignee")
+    bids = [agent.observe(use(term(operand, "lt", offered)), left)[1] for left in range(5, -1, -1)]
+    assert bids[-1]["permission"] == use(term(operand, "lt", least))["permission"]
+
+
 def test_context_is_the_mean_similarity_and_severity_leans_on_the_worst_issue():
     assert context_and_severity([0.0, 1.0, 0.5]) == pytest.approx((0.5, 0.7 + 0.3 * 0.95))
     signals, _ = Bambon("Us", up_to(10), no_agreement_until=0).observe(up_to(10))
