@@ -40,7 +40,15 @@ def bans_no_more(agreed: Region, hard: Region) -> bool:
 
 
 def strict_violations(agreement: Policy, hard: Policy, role: Role) -> list[Violation]:
-    agreed, limits = clauses_of(agreement, role == "assigner"), clauses_of(hard, role == "assigner")
+    found = _violations(agreement, hard, role, widest=role == "assigner")
+    if role == "assigner" and not found and clauses_of(hard, True) != clauses_of(hard, False):
+        # A hard rule's own target may replace the policy's, which allows less than having both.
+        return _violations(agreement, hard, role, widest=False)
+    return found
+
+
+def _violations(agreement: Policy, hard: Policy, role: Role, widest: bool) -> list[Violation]:
+    agreed, limits = clauses_of(agreement, widest), clauses_of(hard, widest)
     found: dict[Violation, None] = {}
     if hard.rules:
         for key, text in sorted(agreed.unseen - limits.unseen):

@@ -69,6 +69,11 @@ FOR_THE_ASSIGNER = {
     "undecidable and identical": (use(place("isPartOf", "EU")), use(place("isPartOf", "EU")), True),
     "undecidable and different": (use(place("isPartOf", "EU")), use(place("isPartOf", "DE")), False),
     "a target for the whole policy": (policy(rule("use", target="urn:a")), use() | {"target": "urn:a"}, True),
+    "the target that a hard rule replaces": (
+        policy(rule("use", target="urn:b"), target="urn:a"),
+        use() | {"target": "urn:a"},
+        False,
+    ),
     "no target": (policy(rule("use", target="urn:a")), use(), False),
     "another party": (use() | {"assignee": "urn:a"}, use() | {"assignee": "urn:b"}, False),
     "an unseen parent policy": (use(), use() | {"inheritFrom": "urn:parent"}, False),
