@@ -1,6 +1,7 @@
 """Plays one encounter under NegMAS. As a program, it plays those that a `Referee` sends, one to a line."""
 
 import contextlib
+import gc
 import json
 import os
 import random
@@ -21,6 +22,8 @@ from odrl.tournament.floors import floors_of
 from odrl.tournament.lookups import lookups_remembered
 from odrl.tournament.referee import SIDES, Ending, Match
 from odrl.tournament.seats import Seat, strategy_of, take_seat
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Crash(BaseException):
@@ -116,6 +119,9 @@ def serve() -> None:
     def reply(**message: object) -> None:
         replies.write(json.dumps(message) + "\n")
 
+    # NegMAS's imports leave so many objects that collecting among them would slow every encounter.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     for line in sys.stdin:
         match = Match.model_validate_json(line)
         try:

@@ -122,8 +122,9 @@ class Referee:
             text=True,
             encoding="utf-8",
             env=os.environ | _ENVIRONMENT | {"PYTHONUTF8": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
-            # Ctrl-C is for the run, and must not look like an agent's crash.
-            start_new_session=True,
+            # Ctrl-C is for the run, and must not look like an agent's crash. A new session would do that
+            # too, but Linux shares the CPU between sessions, and would then ignore `nice`.
+            process_group=0,
         )
         return self._process
 
