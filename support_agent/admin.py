@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
 from unfold.admin import ModelAdmin
-from unfold.widgets import UnfoldAdminCheckboxSelectMultiple, UnfoldAdminSelectWidget
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
 
 from parley.llm.admin import test_link
 from parley.people.owned_admin import ProfileAdmin
@@ -31,7 +31,7 @@ CAPABILITY_LABELS = {
 
 
 def checkboxes(choices: list[tuple[str, str]], **options: Any) -> forms.MultipleChoiceField:
-    widget = UnfoldAdminCheckboxSelectMultiple
+    widget = UnfoldAdminCheckboxSelectMultipleWidget
     return forms.MultipleChoiceField(choices=choices, required=False, widget=widget, **options)
 
 

@@ -30,7 +30,7 @@ class PointsField(forms.FloatField):
     def prepare_value(self, value: Any) -> Any:
         return f"{value * POINTS_PER_UTILITY:.12g}" if isinstance(value, int | float) else value
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         number = super().to_python(value)
         return None if number is None else round(number / POINTS_PER_UTILITY, 14)
 

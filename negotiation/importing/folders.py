@@ -4,7 +4,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from functools import partial
-from io import BytesIO
+from io import BytesIO, FileIO
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
@@ -24,7 +24,7 @@ class Folder(NamedTuple):
 def read_path(path: Path) -> Folder:
     if path.is_dir():
         files = [file for file in path.iterdir() if file.is_file() and _is_wanted(PurePosixPath(file.name))]
-        return _read(path.resolve().name, {file.name: partial(file.open, "rb") for file in files})
+        return _read(path.resolve().name, {file.name: partial(FileIO, file) for file in files})
     with path.open("rb") as file:
         return read_zip(file, path.name)
 

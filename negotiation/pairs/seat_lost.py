@@ -12,8 +12,8 @@ from parley.people.guests import guest_id_in
 
 def seat_lost_page(request: HttpRequest, session_id: UUID) -> HttpResponse | None:
     guest_id = guest_id_in(request.COOKIES)
-    lost = Attendance.objects.filter(session_id=session_id, guest_id=guest_id, is_gone=True)
-    if guest_id is None or (attendance := lost.first()) is None:
+    lost = Attendance.objects.filter(session_id=session_id, is_gone=True)
+    if guest_id is None or (attendance := lost.filter(guest_id=guest_id).first()) is None:
         return None
     context = {
         "heading": _("You have left this negotiation"),

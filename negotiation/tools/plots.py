@@ -38,7 +38,10 @@ class UtilityPlot(Tool):
         trace, reserved = self.viewpoint.trace, self.viewpoint.role.reserved_value
         low, high = self.viewpoint.utility_range
         moves = count_axis(str(_("Move")), len(trace))
-        series = both_sides(*([(r.number, r.utility) for r in trace if r.is_mine == mine] for mine in (1, 0)))
+        series = both_sides(
+            [(row.number, row.utility) for row in trace if row.is_mine],
+            [(row.number, row.utility) for row in trace if not row.is_mine],
+        )
         floor = [(1, reserved), (moves.ticks[-1][0], reserved)]
         series.append(Series(str(_("No deal")), NEUTRAL, floor, "", "dashed"))
         scale = points_axis(str(_("Your points")), min(0, low, reserved), max(high, reserved))

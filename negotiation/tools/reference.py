@@ -30,7 +30,7 @@ class PreferencesTool(Tool):
 
     def context(self) -> dict[str, Any]:
         viewpoint = self.viewpoint
-        issues = []
+        issues: list[dict[str, Any]] = []
         for issue, (weight, scores) in zip(viewpoint.issues, viewpoint.table, strict=False):
             gains = [weight * score for score in scores]
             labels = [viewpoint.describe_value(issue, value) for value in issue.values]
@@ -50,6 +50,7 @@ class PastResultsTool(Tool):
     def context(self) -> dict[str, Any]:
         """Only from the same study, or the playground: another's results would change the treatment."""
         seat = self.viewpoint.seat
+        assert seat.guest_id is not None
         alongside = Session.objects.filter(within(seat.session.scope.rpartition("/")[0]))
         past = Seat.objects.filter(guest_id=seat.guest_id, utility__isnull=False, session__in=alongside)
         return {"seats": past.select_related("session").order_by("-session__started_at")[:MAX_PAST_RESULTS]}

@@ -45,10 +45,9 @@ class PlaygroundForm(forms.Form):
 
     def __init__(self, request: HttpRequest) -> None:
         self.is_staff = request.user.is_staff
-        self.scenarios, self.partners = (
-            model.objects.filter(in_playground=True) | visible_to(request.user, model.objects.all())
-            for model in (Scenario, Partner)
-        )
+        scenarios, partners = Scenario.objects.all(), Partner.objects.all()
+        self.scenarios = scenarios.filter(in_playground=True) | visible_to(request.user, scenarios)
+        self.partners = partners.filter(in_playground=True) | visible_to(request.user, partners)
         scenario = self.scenarios.filter(slug=DEFAULT_SCENARIO).first() or self.scenarios.first()
         partner = self.partners.filter(bundled_as=DEFAULT_PARTNER).first() or self.partners.first()
         defaults = {**DEFAULTS, "scenario": scenario and scenario.slug, "partner": partner and partner.pk}
@@ -114,9 +113,9 @@ def playground(request: HttpRequest) -> HttpResponse:
             form.add_error(None, str(refusal))
     guest_id = guest_id_in(request.COOKIES)
     unfinished = Seat.objects.filter(
-        guest_id=guest_id, session__status=Session.Status.RUNNING, session__scope__startswith=PLAYGROUND_SCOPE
+        session__status=Session.Status.RUNNING, session__scope__startswith=PLAYGROUND_SCOPE
     )
-    seat = unfinished.order_by("-pk").first() if guest_id else None
+    seat = unfinished.filter(guest_id=guest_id).order_by("-pk").first() if guest_id else None
     return render(request, "negotiation/playground.html", {"form": form, "unfinished": seat})
 
 

@@ -1,0 +1,108 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from negotiation.models import Scenario
+from tests.desks import MIDDLE, sit_down
+from tests.servers import wait_for
+
+pytestmark = pytest.mark.browser
+
+MAX_FIRST_LOAD_BYTES = 150_000
+
+
+def serious_findings(page):
+    findings = []
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        violations = Axe().run(page).response["violations"]
+        serious = [v for v in violations if v["impact"] in ("serious", "critical")]
+        findings += [(width, v["id"], node["target"]) for v in serious for node in v["nodes"]]
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            findings.append((width, "scrolls sideways"))
+    return findings
+
+
+def test_the_pages_are_light_and_accessible(page, server):
+    page.goto(f"{server.url}/play/")
+    assert serious_findings(page) == []
+    page.get_by_role("button", name="Start").click()
+    page.wait_for_url("**/desk/*/")
+
+    cold = page.context.browser.new_context(storage_state=page.context.storage_state()).new_page()
+    cold.goto(page.url, wait_until="networkidle", timeout=90_000)
+    expect(cold.get_by_role("button", name="Assistant")).to_be_visible()
+    loaded = cold.evaluate(
+        "performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)"
+    )
+    print(f"The desk's first load is {loaded} bytes.")
+    assert 10_000 < loaded <= MAX_FIRST_LOAD_BYTES
+    cold.close()
+
+    page.get_by_role("button", name="Send offer").dblclick()
+    expect(page.get_by_role("log").locator("article")).to_have_count(2)
+    assert serious_findings(page) == []
+    page.get_by_label("Full view").check()
+    expect(page.get_by_role("img", name="What each offer was worth")).to_be_visible()
+    page.get_by_role("button", name="Assistant").click()
+    page.get_by_role("button", name="Is their offer good?").click()
+    expect(page.get_by_text("Their offer is worth")).to_be_visible()
+    assert serious_findings(page) == []
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="End negotiation").click()
+    assert serious_findings(page) == []
+    expect(page.get_by_role("log").locator("article")).to_have_count(2)
+    page.get_by_role("button", name="Yes, end it").click()
+    expect(page.get_by_role("heading", name="No deal", exact=True)).to_be_visible()
+    assert serious_findings(page) == []
+
+
+@pytest.mark.services
+def test_a_reload_a_second_tab_and_a_lost_connection_cost_nothing(page, server):
+    desk = sit_down(None)
+    desk.open_in(page, server)
+    message = page.get_by_label("Message", exact=True)
+    page.get_by_role("radio", name="$80,000").press("ArrowLeft")
+    expect(page.locator("#draft-gauge")).to_contain_text("94 points")
+    message.fill("<b>Half</b> a thought")
+    page.reload()
+    expect(message).to_have_value("<b>Half</b> a thought")
+
+    second = page.context.new_page()
+    second.goto(page.url)
+    expect(second.get_by_label("Message", exact=True)).to_have_value("<b>Half</b> a thought")
+    expect(second.get_by_role("radio", name="$75,000")).to_be_checked()
+    second.get_by_role("button", name="Send offer").press("Enter")
+    expect(page.get_by_role("log")).to_contain_text("<b>Half</b> a thought")
+    expect(message).to_have_value("")
+
+    server.kill()
+    expect(page.get_by_text("Reconnecting")).to_be_visible()
+    message.fill("Typed offline")
+    desk.other_side("offer", MIDDLE, "Made meanwhile")
+    server.start()
+    expect(page.get_by_role("log")).to_contain_text("Made meanwhile")
+    expect(page.get_by_text("Reconnecting")).to_be_hidden()
+    assert wait_for(lambda: desk.seat.draft_message) == "Typed offline"
+
+
+def test_a_researcher_writes_a_scenario_in_forms(page, server, sign_in, researcher):
+    sign_in(page, server, researcher)
+    page.goto(f"{server.url}/admin/negotiation/scenario/add/")
+    page.get_by_label("Title").fill("A bicycle")
+    for side, name, reserved in (("first", "Seller", "20"), ("second", "Buyer", "30")):
+        page.locator(f"#id_{side}_name").fill(name)
+        page.locator(f"#id_{side}_reserved_value").fill(reserved)
+    page.get_by_role("button", name="Add an issue").click()
+    for index, name in enumerate(["Price", "Delivery"]):
+        page.get_by_label("Issue name").nth(index).fill(name)
+    for index, label in enumerate(["Low", "High", "Brought", "Fetched"]):
+        page.get_by_label("Option", exact=True).nth(index).fill(label)
+    for index, weight in enumerate(["80", "20"]):
+        page.get_by_label("Weight for Seller").nth(index).fill(weight)
+    page.get_by_role("button", name="Save and continue editing").click()
+
+    expect(page.get_by_role("img", name="The Nash point gives 80 and 50 points")).to_be_visible()
+    spec = Scenario.objects.get(owner=researcher).freeze()
+    assert [role.reserved_value for role in spec.roles] == [0.2, 0.3]
+    assert [issue["weights"] for issue in spec.terms["issues"]] == [[0.8, 0.5], [0.2, 0.5]]

@@ -1,0 +1,80 @@
+from datetime import timedelta
+from functools import partial
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from parley.jobs.actions import enqueue, sweep
+from parley.jobs.models import Job
+from parley.jobs.running import claim_job, run_due_jobs
+from parley.jobs.work import Superseded, Work
+from parley.people.models import Guest, Ownership
+from tests.races import at_once
+
+pytestmark = pytest.mark.django_db
+
+
+class AddGuest(Work):
+    def run(self):
+        with self.claim.finishing():
+            Guest.objects.create()
+            if self.claim.job.attempt <= self.arguments["failures"]:
+                raise ValueError("Not yet")
+
+
+def queue(key="one", failures=0, **options):
+    enqueue(f"{__name__}.AddGuest", key, Ownership(), {"failures": failures}, **options)
+
+
+def hurry():
+    Job.objects.exclude(check_at=None).update(run_after=timezone.now(), check_at=timezone.now())
+
+
+def test_a_key_runs_once():
+    for _ in range(2):
+        queue()
+        run_due_jobs()
+    assert Guest.objects.count() == 1
+
+
+def test_a_job_is_undone_with_the_transaction_that_caused_it():
+    with pytest.raises(ZeroDivisionError), transaction.atomic():
+        queue()
+        raise ZeroDivisionError
+    assert run_due_jobs() == 0
+
+
+def test_a_timer_waits():
+    queue(run_after=timezone.now() + timedelta(minutes=1))
+    assert claim_job("one") is None
+    hurry()
+    assert run_due_jobs() == 1
+
+
+@pytest.mark.parametrize(("failures", "status", "guests"), [(2, "done", 1), (3, "failed", 0)])
+def test_a_failing_job_is_tried_three_times_and_leaves_nothing_half_done(failures, status, guests):
+    queue(failures=failures)
+    for _ in range(4):
+        run_due_jobs()
+        hurry()
+    job = Job.objects.get()
+    assert (job.status, job.attempt, Guest.objects.count()) == (status, 3, guests)
+
+
+def test_a_worker_whose_lease_ran_out_cannot_write():
+    queue()
+    slow = claim_job("one")
+    hurry()
+    sweep()
+    assert run_due_jobs() == 1
+    with pytest.raises(Superseded):
+        AddGuest(slow).run()
+    assert Guest.objects.count() == 1
+
+
+@pytest.mark.services
+@pytest.mark.django_db(transaction=True)
+def test_one_of_many_workers_gets_a_job():
+    queue()
+    assert [claim is not None for claim in at_once(*[partial(claim_job, "one")] * 8)].count(True) == 1
