@@ -10,7 +10,7 @@ from negmas.sao import ResponseType, SAONegotiator, SAOState
 
 from benchmarks.odrl_self_play import PEER_VERSION
 from odrl.outcomes.space import Outcome
-from odrl.policies.model import Document
+from odrl.policies.model import Constraint, Document, Value
 from odrl.policies.vocabulary import RULE_KINDS
 from odrl.tournament.seats import Seat
 
@@ -54,18 +54,22 @@ class Peer(SAONegotiator):
     def _snapped(self, answer: Document) -> Outcome:
         """Takes the answer's values alone, as the peer's own adapter does. The grid fixes the operators."""
         assert self._bid is not None
-        offer = self._seat.space.to_odrl(self._bid)
-        values = {name: term["rightOperand"] for name, term in _terms(answer).items()}
-        for name, term in _terms(offer).items():
-            value = values.get(name, term["rightOperand"])
-            term["rightOperand"] = sorted(value) if isinstance(value, set | tuple) else value
-        return self._seat.space.to_outcome(offer)
+        asked = {
+            (kind, rule["action"].removeprefix("odrl:"), term["leftOperand"].removeprefix("odrl:")): term
+            for kind in RULE_KINDS
+            for rule in answer.get(kind, [])
+            for term in rule.get("constraint", [])
+        }
+        levels = []
+        for dimension, level in zip(self._seat.space.dimensions, self._bid, strict=True):
+            standing = dimension.options[level]
+            term = asked.get((dimension.rule.kind, dimension.rule.action, dimension.operand))
+            if term and isinstance(standing, Constraint):
+                level = dimension.snap(standing._replace(values=_values(term["rightOperand"])))
+            levels.append(level)
+        return tuple(levels)
 
 
-def _terms(document: Document) -> dict[tuple[str, str, str], Document]:
-    return {
-        (kind, rule["action"].removeprefix("odrl:"), term["leftOperand"].removeprefix("odrl:")): term
-        for kind in RULE_KINDS
-        for rule in document.get(kind, [])
-        for term in rule.get("constraint", [])
-    }
+def _values(written: Any) -> tuple[Value, ...]:
+    members = sorted(written) if isinstance(written, list | set | tuple) else [written]
+    return tuple(Value(each) if isinstance(each, str) else Value(str(each), "json") for each in members)

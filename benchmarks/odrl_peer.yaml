@@ -1,6 +1,7 @@
 # Parley's Bambon and bambon 2.0.5, each against itself and the eight baselines.
 version: 1
 reading: published
+seed: 2027
 scenarios: 10
 agents:
   - Bambon
