@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from odrl.policies.model import Constraint, Rule, all_conditions, conjuncts, leaves
 from odrl.policies.sentences import describe_condition, describe_operand, describe_rule
+from odrl.policies.values import is_decidable
+from odrl.policies.vocabulary import OPERATORS
 
 Role: TypeAlias = Literal["assigner", "assignee"]
 Reading: TypeAlias = Literal["strict", "published"]
@@ -48,7 +50,18 @@ class Violation(NamedTuple):
             return f"policy: it takes in rules that cannot be checked, through {self.operand}."
         place = f'{self.kind} "{self.action}"' + (f", {self.operand}" if self.operand else "")
         text = f"{place}: {_CAUSES[self.cause]}. Hard policy: {self.quote(self.hard)}"
-        return f"{text} Agreement: {self.quote(self.agreed)}" if self.agreed else text
+        if self.agreed:
+            text += f" Agreement: {self.quote(self.agreed)}"
+        return text + self._why_undecided()
+
+    def _why_undecided(self) -> str:
+        terms = (leaf for rule in self.hard + self.agreed for leaf in leaves(all_conditions(rule)))
+        for term in terms:
+            if isinstance(term, Constraint) and term.operand == self.operand and not is_decidable(term):
+                if term.operator not in OPERATORS:
+                    return f' "{term.operator}" is not an ODRL operator, so only an identical term passes.'
+                return f' This "{term.operator}" cannot be decided here, so only an identical term passes.'
+        return ""
 
     def quote(self, rules: tuple[Rule, ...]) -> str:
         if not self.operand or len(rules) > 1 or self.operand in dict(rules[0].relations):

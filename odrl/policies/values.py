@@ -1,6 +1,7 @@
 """What a right operand means: a number, an instant, a duration or a label. Arithmetic is exact."""
 
 import re
+import unicodedata
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
@@ -82,7 +83,7 @@ def point(value: Value) -> Quantity | None:
 def label(value: Value) -> str:
     """Equal for two values just when they are the same member of a set."""
     if (found := point(value)) is None:
-        return value.expanded or value.text
+        return unicodedata.normalize("NFC", value.expanded or value.text)
     amount = found.amount if isinstance(found.amount, int) else found.amount.normalize()
     return str(amount) if found.scale == "number" else f"{found.scale} {amount} {found.slack}"
 

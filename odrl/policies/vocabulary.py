@@ -37,6 +37,7 @@ BOUNDS = UPPER_BOUNDS | LOWER_BOUNDS
 SET_OPERATORS = _words("isAnyOf isAllOf isNoneOf")
 EXCLUSIONS = _words("neq isNoneOf")
 DECIDABLE_OPERATORS = BOUNDS | SET_OPERATORS | {"eq", "neq"}
+OPERATORS = DECIDABLE_OPERATORS | _words("hasPart isA isPartOf")
 
 DURATION_OPERANDS = _words("delayPeriod elapsedTime meteredTime timeInterval")
 OPERANDS = DURATION_OPERANDS | _words(

@@ -49,6 +49,11 @@ FOR_THE_ASSIGNER = {
     "a range": (use(count("lteq", 100)), use(count("gteq", 5), count("lteq", 9)), True),
     "nothing granted": (use(count("lteq", 100)), policy(rule("sell")), True),
     "one label too many": (use(place("eq", "EU")), use(place("isAnyOf", ["EU", "US"])), False),
+    "a barred label with its accent apart": (
+        use(place("neq", "Z\u00fcrich")),
+        use(place("eq", "Zu\u0308rich")),
+        False,
+    ),
     "a wider exclusion": (use(place("neq", "US")), use(place("isNoneOf", ["US", "CN"])), True),
     "a required label lacking": (use(place("isAllOf", ["EU", "UK"])), use(place("eq", "EU")), False),
     "every required label": (use(place("isAllOf", ["EU", "UK"])), use(place("isAnyOf", ["UK", "EU"])), True),
@@ -137,6 +142,15 @@ def test_each_violation_is_explained_in_words():
         "Hard policy: the number of uses is at most 100. Agreement: the number of uses is at least 5.",
         'prohibition "sell": the agreement lacks it. Hard policy: Must not sell.',
     ]
+
+
+@pytest.mark.parametrize(
+    ("hard", "cause"),
+    [(count("LTEQ", 100), '"LTEQ" is not an ODRL operator'), (count("lteq", "n/a"), "cannot be decided")],
+)
+def test_an_explanation_says_when_a_term_cannot_be_decided(hard, cause):
+    [explanation] = explain_hard_violations(use(count("lteq", 5)), use(hard))
+    assert cause in explanation
 
 
 def test_an_explosion_of_alternatives_is_refused():
