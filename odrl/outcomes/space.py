@@ -24,8 +24,6 @@ from odrl.policies.writer import write_policy
 
 Outcome: TypeAlias = tuple[int, ...]
 
-_MOST_REMEMBERED = 128
-
 
 class ODRLOutcomeSpace:
     """Built from the two openings alone, so it tells neither side of the other's hard policy.
@@ -60,7 +58,6 @@ class ODRLOutcomeSpace:
                     self._constant[issue] = term
         self._subjects = tuple(found)
         self.dimensions = tuple(found.values())
-        self._recent: dict[Outcome, Policy] = {}
 
     @property
     def cardinality(self) -> int:
@@ -89,14 +86,6 @@ class ODRLOutcomeSpace:
             raise ValueError(f"{outcome!r} is not an outcome. Give one index for each dimension's options.")
 
     def to_policy(self, outcome: Outcome) -> Policy:
-        outcome = tuple(outcome)
-        if (policy := self._recent.get(outcome)) is None:
-            if len(self._recent) >= _MOST_REMEMBERED:
-                self._recent.clear()
-            policy = self._recent[outcome] = self._written(outcome)
-        return policy
-
-    def _written(self, outcome: Outcome) -> Policy:
         self.validate(outcome)
         terms, left_out = dict(self._constant), set()
         for subject, dimension, level in zip(self._subjects, self.dimensions, outcome, strict=True):
