@@ -38,7 +38,7 @@ def stage(study_file: bytes, port: int) -> None:
         )
         print(
             "This is a rehearsal. No money moves, and everything is deleted when you stop it.\n\n"
-            f'  Sign in     as "rehearsal" with the password {password}\n'
+            f'  Sign in     to the admin (below) as "rehearsal", with the password {password}\n'
             f'  Then open   Studies, "{study}", Prolific\n'
             f"  Take part   {fake.url}/ (the fake Prolific)\n",
             flush=True,

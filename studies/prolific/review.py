@@ -44,6 +44,10 @@ class Case:
         return self.participant is not None and self.participant.way_out == WayOut.DONE
 
     @property
+    def was_stopped_by_us(self) -> bool:
+        return self.participant is not None and self.participant.way_out == WayOut.OVER_BUDGET
+
+    @property
     def seconds(self) -> int | None:
         person = self.participant
         if person and person.enrolled_at and person.left_at:
@@ -79,7 +83,7 @@ class Case:
             if self.awaits_review:
                 yield "They withdrew, so our record is erased."
         elif claims_pay:
-            if not self.has_finished:
+            if not (self.has_finished or self.was_stopped_by_us):
                 yield "Submitted on Prolific, but not finished here."
             if self.entered is None:
                 yield "They entered none of this study's codes."
@@ -94,6 +98,8 @@ class Case:
     def _doubts(self) -> Iterator[str]:
         if self.entry and self.entry.verification in (Entry.Check.PENDING, Entry.Check.FAILED):
             yield f"{self.entry.get_verification_display()}."
+        if self.was_stopped_by_us:
+            yield "The LLM budget stopped them, through no fault of theirs."
         if self.attention_failures:
             yield "They failed an attention check."
         if self.has_finished and (self.seconds or 0) < FAST_SHARE_OF_MEDIAN * self.usual_seconds:

@@ -12,10 +12,12 @@ from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.models import Session
 from parley.documents import DocumentError
 from parley.jobs.running import run_due_jobs
+from studies.actions.exits import leave
 from studies.actions.publishing import Unfit, publish
 from studies.prolific.bonus_rule import BonusRule, Result, work_out
 from studies.prolific.models import Bonus
 from studies.prolific.money import in_major_units
+from studies.ways_out import WayOut
 from tests.studies.building import CONSENT, Person, published, rounds
 from tests.studies.prolific_world import THIRTY_PENCE, bonus_step, page_url
 
@@ -104,6 +106,24 @@ def test_time_that_ran_out_on_a_stuck_partner_is_our_fault(db, first_mover, cent
     Session.objects.update(started_at=F("started_at") - hour, deadline=F("deadline") - hour)
     person.reload()
     assert Bonus.objects.get().cents == cents
+
+
+def test_a_partners_set_delay_is_no_fault_of_ours(db):
+    slow = {"partner": {"slow": {"name": "Slow", "strategy": "Conceder", "delay": 100}}}
+    defaults = {"first_mover": "partner", "partner": "slow"}
+    person = Person(published(bonus_step(), rounds(), defaults=defaults, materials=slow)).send()
+    now = person.start_round().started_at
+    Session.objects.update(started_at=now - timedelta(seconds=90), deadline=now)
+    assert person.reload().row.bonus.cents == 0
+
+
+def test_somebody_whom_the_budget_stopped_is_listed_for_approval_and_a_bonus(researcher, client_of):
+    study = published(bonus_step(broken_round_cents=40), rounds(2), owner=researcher)
+    leave(Person(study, "?PROLIFIC_PID=ann").send().row, WayOut.OVER_BUDGET)
+    shown = client_of(researcher).get(page_url(study, "review"))
+    assert (shown.context["clear_ids"], shown.context["other_ids"]) == ("", "ann")
+    assert "through no fault of theirs" in shown.text
+    assert Bonus.objects.get().cents == 80
 
 
 def test_without_a_token_each_bonus_is_listed_once_in_prolifics_form(researcher, client_of):

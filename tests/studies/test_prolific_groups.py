@@ -4,6 +4,7 @@ import pytest
 
 from mediation.models import Room
 from mediation.rooms import api as rooms
+from mediation.rooms.lifecycle import end
 from negotiation.actions.moves import make_move
 from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.models import Session
@@ -43,6 +44,7 @@ def test_a_wait_in_vain_has_its_own_code_and_is_paid_after_the_return(world, rul
     run_timers("CheckLobby")
     assert person.reload().row.way_out == "unmatched"
     assert "For your time spent waiting: £0.30" in person.html
+    assert "also after you return the study" in person.html
     assert code_on(person.html) == codes_of(world.recruitment)["unmatched"].text
     assert world.market.complete(person.submission, code_on(person.html)), "it asks for a return"
 
@@ -97,3 +99,14 @@ def test_a_room_pays_by_the_points_above_the_walk_away_value(is_closed):
     gains = [round(brief.points_for(GOOD_DEAL) - brief.walk_away) for brief in opened.setup.scenario.parties]
     assert [person.reload().row.bonus.cents for person in people] == ([7] * 3 if is_closed else gains)
     assert min(gains) > 0
+
+
+@pytest.mark.parametrize(
+    ("flag", "cents"), [("parties_failed", 7), ("interrupted", 7), ("mediator_failed", 0)]
+)
+def test_a_room_that_we_kept_from_a_deal_is_made_good(flag, cents):
+    (person,) = meet(published(bonus_step(broken_round_cents=7), lobby(1), room()), 1)
+    opened = Room.objects.get()
+    opened.flag(flag)
+    end(opened, Room.End.DEADLINE)
+    assert person.reload().row.bonus.cents == cents

@@ -233,11 +233,26 @@ def test_the_review_shows_disagreements_and_ticks_only_the_clear(world, admin):
     assert statuses == ["APPROVED", *["AWAITING REVIEW"] * 4]
 
 
+def test_an_approval_that_takes_effect_later_is_shown_as_sent(world, admin):
+    (submission,), url = world.open().add_finishers([30]), page_url(world.study, "review")
+    world.fake.interfere = lambda request, go: Answer(200, "Queued.") if "approve" in request.path else go()
+    world.poll()
+    admin.post(url, {"action": "approve", "chosen": Submission.objects.get().pk}), run_jobs("Poll")
+    shown = admin.get(url).text
+    assert "Approval sent" in shown
+    assert " checked>" not in shown + admin.get(page_url(world.study, "bonuses")).text
+    submission.status = "APPROVED"
+    world.poll()
+    assert " checked>" in admin.get(page_url(world.study, "bonuses")).text
+
+
 def test_a_study_is_deleted_only_once_it_has_stopped_and_its_payments_are_settled(world, admin):
     world.open().finish()
-    world.prepare(), world.confirm(), run_jobs("Pay")
     set_status(world.study, Study.Status.CLOSED, None)
+    assert "Prolific is still sending people" in admin.get(page_url(world.study)).text
     url = reverse("admin:studies_study_delete", args=[world.study.pk])
+    assert "Bonuses still owed: 1." in admin.post(url, {"post": "yes"}).text
+    world.prepare(), world.confirm(), run_jobs("Pay")
     shown = admin.post(url, {"post": "yes"}).text
     assert "still recruiting on Prolific" in shown
     assert "Bonuses are on their way" in shown

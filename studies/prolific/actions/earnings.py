@@ -18,8 +18,10 @@ from studies.ways_out import WayOut
 # They finished, or could not because of us.
 EARNING = (WayOut.DONE, WayOut.OVER_BUDGET, WayOut.UNMATCHED)
 BROKEN = (Session.Status.RUNNING, Session.Status.PARTNER_FAILED, Session.Status.STOPPED)
-# A program that had this long to answer before time ran out was stuck, or its worker was down.
+# A program whose answer was this late when time ran out was stuck, or its worker was down.
 STUCK_AFTER = timedelta(seconds=30)
+# A room's flags for faults of ours that can cost its people their deal.
+ROOM_FAULTS = {"parties_failed", "interrupted"}
 
 
 def record_bonus(participant: Participant, **_: Any) -> None:
@@ -58,6 +60,8 @@ def _in_room(room: RoomResult) -> Result | None:
     """By the points that the room showed them."""
     if room.seat is None or room.is_broken_off:
         return None
+    if not room.seat.agreement and ROOM_FAULTS.intersection(room.seat.flags):
+        return None
     utility, reserved = (points / POINTS_PER_UTILITY for points in (room.seat.points, room.seat.walk_away))
     return Result(utility=utility, reserved_value=reserved, agreed=room.seat.agreement)
 
@@ -74,7 +78,8 @@ def _was_broken_for(seat: Seat) -> bool:
     session = seat.session
     if session.status != Session.Status.TIMED_OUT or session.deadline is None:
         return session.status in BROKEN
-    mover = session.seats.get(role=1 - session.role_to_move)
+    # The clock's own move has passed the turn on.
+    partner = session.setup.seats[1 - session.role_to_move].partner
     last_offer = session.moves.filter(role__isnull=False).last()
     had = session.deadline - (last_offer.created_at if last_offer else session.started_at)
-    return mover.setup.partner is not None and had >= STUCK_AFTER
+    return partner is not None and had >= timedelta(seconds=partner.delay) + STUCK_AFTER

@@ -21,7 +21,7 @@ from studies.prolific.actions.scheduling import SOON, WHILE_QUIET, queue_poll
 from studies.prolific.bonus_step import currencies_of
 from studies.prolific.client import ProlificError
 from studies.prolific.codes import LINK_QUERY, codes_of
-from studies.prolific.models import DRAFT, Account, Batch, Recruitment
+from studies.prolific.models import DRAFT, Account, Batch, Bonus, Recruitment
 from studies.prolific.money import with_currency
 from studies.prolific.replies import RemoteStudy, Status
 
@@ -207,6 +207,9 @@ def unfinished_business(study: Study) -> list[str]:
     unsettled = [Batch.State.CONFIRMED, *Batch.IN_FLIGHT]
     if Batch.objects.filter(recruitment__study=study, state__in=unsettled).exists():
         reasons.append("Bonuses are on their way. Settle them on its Bonuses page.")
+    unpaid = Bonus.objects.filter(participant__prolific_entry__recruitment__study=study, paid_at=None)
+    if owed := unpaid.filter(cents__gt=0).exclude(batch__state__in=unsettled).count():
+        reasons.append(f"Bonuses still owed: {owed:,}. Pay them, or mark them as paid, on its Bonuses page.")
     return reasons
 
 

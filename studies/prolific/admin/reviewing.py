@@ -29,12 +29,13 @@ def review(request: Any, study: Study) -> HttpResponse:
             messages.success(request, f"Approvals sent: {count:,}. Prolific may take some minutes over them.")
         return redirect(request.get_full_path())
     cases = cases_of(recruitment)
+    did_their_part = [case for case in cases if case.has_finished or case.was_stopped_by_us]
     context = {
         "page": page_of(request, cases),
         "awaiting": sum(case.awaits_review for case in cases),
         "with_concerns": sum(bool(case.concerns) for case in cases),
         "clear_ids": "\n".join(case.prolific_pid for case in cases if case.is_clear),
-        "other_finishers": "\n".join(c.prolific_pid for c in cases if c.has_finished and not c.is_clear),
+        "other_ids": "\n".join(case.prolific_pid for case in did_their_part if not case.is_clear),
     }
     return render_section(request, recruitment, "review", "Review", context)
 
