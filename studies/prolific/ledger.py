@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from studies.prolific.actions.batching import bonuses_of, entry_of, obstacle_to
+from studies.prolific.bonus_rule import Working
 from studies.prolific.models import Bonus, Recruitment, Submission
 from studies.prolific.money import as_money
 from studies.prolific.replies import APPROVED
@@ -22,6 +23,10 @@ class Line:
     @property
     def paid_on_prolific(self) -> int:
         return sum(self.submission.bonus_payments) if self.submission else 0
+
+    @property
+    def broken_rounds(self) -> int:
+        return sum(each.points is None for each in Working(**self.bonus.working).rounds)
 
     @property
     def caution(self) -> str:

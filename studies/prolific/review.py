@@ -83,7 +83,9 @@ class Case:
             if self.awaits_review:
                 yield "They withdrew, so our record is erased."
         elif claims_pay:
-            if not (self.has_finished or self.was_stopped_by_us):
+            if self.awaits_review and self.entered and self.entered.asks_for_return:
+                yield "Their code asks them to return the study, which they have not done yet."
+            elif not (self.has_finished or self.was_stopped_by_us):
                 yield "Submitted on Prolific, but not finished here."
             if self.entered is None:
                 yield "They entered none of this study's codes."

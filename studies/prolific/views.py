@@ -33,7 +33,7 @@ LINK_PAGES = {
     EXPIRED: (_("This link from Prolific has expired"), _("It works for two minutes only.")),
     NOT_CONFIRMED: (
         _("Prolific did not confirm this link"),
-        _("It does not belong to a submission of yours to this study. A preview on Prolific has none."),
+        _("Prolific has no submission of yours with this link. A researcher's preview has none either."),
     ),
 }
 

@@ -124,6 +124,7 @@ def test_somebody_whom_the_budget_stopped_is_listed_for_approval_and_a_bonus(res
     assert (shown.context["clear_ids"], shown.context["other_ids"]) == ("", "ann")
     assert "through no fault of theirs" in shown.text
     assert Bonus.objects.get().cents == 80
+    assert "2 broken rounds made good" in client_of(researcher).get(page_url(study, "bonuses")).text
 
 
 def test_without_a_token_each_bonus_is_listed_once_in_prolifics_form(researcher, client_of):

@@ -8,6 +8,7 @@ from mediation.rooms.lifecycle import end
 from negotiation.actions.moves import make_move
 from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.models import Session
+from parley.commands import Refused
 from parley.events.models import Listener
 from parley.jobs.running import run_due_jobs
 from studies.prolific.codes import codes_of
@@ -53,6 +54,12 @@ def test_a_wait_in_vain_has_its_own_code_and_is_paid_after_the_return(world, rul
     assert [line.caution for line in lines_of(world.recruitment)] == [""]
     world.prepare(), world.confirm(), run_jobs("Pay")
     assert (person.submission.bonus_payments, person.row.way_out) == ([30], "unmatched")
+
+
+def test_no_draft_is_made_in_which_no_group_could_form(world):
+    with pytest.raises(Refused, match="A group needs 3 people, but only 2"):
+        world.draft(lobby(3), room(), places=2)
+    assert world.market.studies == {}
 
 
 def test_each_of_a_pair_earns_by_their_own_points_also_in_a_second_browser():

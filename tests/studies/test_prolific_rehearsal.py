@@ -76,13 +76,10 @@ def recruit(page, rehearsal):
     says(page, "Places opened on Prolific: 5")
 
 
-def begin(browser, rehearsal, consent="I agree to take part"):
-    phone = browser.new_context(viewport={"width": 390, "height": 760}).new_page()
-    phone.set_default_timeout(45_000)
+def begin(phone, rehearsal, consent="I agree to take part"):
     phone.goto(rehearsal.fake)
     press(phone, "Take part as a new person")
     press(phone, consent)
-    return phone
 
 
 def answer(phone, option):
@@ -115,22 +112,30 @@ def finish(phone):
 def test_from_the_draft_to_paid(page, browser, rehearsal):
     recruit(page, rehearsal)
 
-    finisher = begin(browser, rehearsal)
-    bonus = finish(finisher)
-    decliner = begin(browser, rehearsal, "I do not agree")
-    failer = begin(browser, rehearsal)
-    press(failer, "Continue")
-    for _ in range(2):
-        answer(failer, "Nothing")
-    assert len({hand_in_code(phone) for phone in (finisher, decliner, failer)}) == 3
-    says(failer, "asks you to return the study")
+    # One browser plays everybody, as a researcher's does.
+    phone = browser.new_context(viewport={"width": 390, "height": 760}).new_page()
+    phone.set_default_timeout(45_000)
+    begin(phone, rehearsal)
+    bonus = finish(phone)
+    codes = {hand_in_code(phone)}
 
-    returner = begin(browser, rehearsal)
-    study_page = returner.url
-    returner.goto(rehearsal.fake)
-    with returner.expect_navigation():
-        returner.get_by_role("row", name="(you)").get_by_role("button", name="Return").click()
-    wait_for(lambda: returner.goto(study_page) and "You returned the study" in returner.content())
+    begin(phone, rehearsal, "I do not agree")
+    codes.add(hand_in_code(phone))
+
+    begin(phone, rehearsal)
+    press(phone, "Continue")
+    for _ in range(2):
+        answer(phone, "Nothing")
+    codes.add(hand_in_code(phone))
+    says(phone, "asks you to return the study")
+    assert len(codes) == 3
+
+    begin(phone, rehearsal)
+    study_page = phone.url
+    phone.goto(rehearsal.fake)
+    with phone.expect_navigation():
+        phone.get_by_role("row", name="(you)").get_by_role("button", name="Return").click()
+    wait_for(lambda: phone.goto(study_page) and "You returned the study" in phone.content())
 
     follow(page, "Review")
     press(page, "Refresh from Prolific")
@@ -147,8 +152,8 @@ def test_from_the_draft_to_paid(page, browser, rehearsal):
         page.get_by_role("button", name=re.compile(r"Pay £\d\.\d\d GBP")).dblclick()
     expect(page.locator("td .prolific-state.paid")).to_have_count(1)
 
-    finisher.goto(rehearsal.fake)
-    rows = finisher.locator("tr:has(td)").all()
+    phone.goto(rehearsal.fake)
+    rows = phone.locator("tr:has(td)").all()
     assert [[cell.strip() for cell in row.locator("td").all_inner_texts()[1:3]] for row in rows] == [
         ["Approved", bonus],
         ["Awaiting review", ""],

@@ -221,7 +221,9 @@ def test_the_review_shows_disagreements_and_ticks_only_the_clear(world, admin):
             'They entered the code for "Finished".',
         ],
         ghost.participant: ["Nobody entered the study with this submission."],
-        decliner.submission.participant: ["Submitted on Prolific, but not finished here."],
+        decliner.submission.participant: [
+            "Their code asks them to return the study, which they have not done yet."
+        ],
     }
     url = page_url(world.study, "review")
     assert admin.get(url).text.count(" checked>") == 1

@@ -13,6 +13,7 @@ from django.utils import timezone
 from parley.commands import Refused
 from studies.actions.locks import lock_study
 from studies.actions.log import log_act
+from studies.lobby.options import LOBBY, LobbyOptions
 from studies.models import Study
 from studies.models.record import HOLDS_A_PLACE
 from studies.prolific.actions.access import accounts_of, client_for, lock_recruitment
@@ -69,6 +70,7 @@ def create_draft(recruitment: Recruitment, user: User, account: Account, listing
         )
     _check_has_no_draft(recruitment)
     _check_bonus_currency(recruitment.study, account.currency)
+    _check_groups_can_form(recruitment.study, min(listing.places, listing.at_once or listing.places))
     fields: dict[str, Any] = {
         "name": listing.name,
         "internal_name": f"Parley: {recruitment.study.slug}",
@@ -227,6 +229,20 @@ def _check_bonus_currency(study: Study, currency: str) -> None:
             f"The study promises its bonus in {other.pop()}, but the account pays in {currency}. "
             "Change the bonus step, and publish again.",
         )
+
+
+def _check_groups_can_form(study: Study, at_once: int) -> None:
+    """Otherwise everyone would wait in vain, and be paid for it."""
+    assert study.current_version is not None
+    for step in study.current_version.design.steps:
+        if step.kind == LOBBY:
+            lobby = LobbyOptions(**step.options)
+            if lobby.when_unmatched == "release" and at_once < lobby.size:
+                raise Refused(
+                    "invalid",
+                    f"A group needs {lobby.size} people, but only {at_once} could take part at once. "
+                    "Raise the places, or the people at once.",
+                )
 
 
 def _check_can_recruit(recruitment: Recruitment, remote: RemoteStudy) -> None:

@@ -19,7 +19,7 @@ from studies.prolific.models import Account
 @admin.register(Account)
 class AccountAdmin(ModelAdmin):
     menu_icon = "payments"
-    list_display = ("name", "token_variable", "currency", "signs_links", "has_webhooks")
+    list_display = ("name", "token_variable", "currency", "has_webhooks")
     actions = ("test_token", "receive_webhooks")
 
     def has_module_permission(self, request: HttpRequest) -> bool:

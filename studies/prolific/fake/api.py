@@ -46,6 +46,7 @@ class Answer:
     status: int
     body: Any = None
     headers: dict[str, str] = field(default_factory=dict)
+    cookies: list[str] = field(default_factory=list)
 
 
 def require(condition: Any, field_name: str, complaint: str) -> None:

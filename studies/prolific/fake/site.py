@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 from django.http import parse_cookie
 from django.template.loader import render_to_string
 
+from parley.people import guests
 from studies.prolific.fake.api import Answer, Json
-from studies.prolific.fake.market import Market, Rejected
+from studies.prolific.fake.market import Market, Rejected, Submission
 
 COOKIE = "fake_prolific_submission"
 
@@ -30,7 +31,7 @@ def visit(market: Market, method: str, path: str, data: Json, cookies: str) -> A
             chosen = chosen or market.take_place(data["study"])
             link = market.link_for(chosen)
             if urlsplit(link).hostname in ("127.0.0.1", "localhost"):
-                return Answer(303, "", {"Location": link, "Set-Cookie": f"{COOKIE}={chosen.id}; Path=/"})
+                return Answer(303, "", {"Location": link}, [] if chosen is mine else _become(chosen))
         notice = "The study has no place to give."
     context = {
         "market": market,
@@ -39,3 +40,8 @@ def visit(market: Market, method: str, path: str, data: Json, cookies: str) -> A
         "studies": [(study, market.submissions_to(study["id"])) for study in market.studies.values()],
     }
     return Answer(200, render_to_string("studies/prolific/fake.html", context), {"Content-Type": "text/html"})
+
+
+def _become(person: Submission) -> list[str]:
+    """Parley takes a browser for one person. Cookies ignore ports, so the fake can make it forget."""
+    return [f"{COOKIE}={person.id}; Path=/", f"{guests.COOKIE}=; Path=/; Max-Age=0"]
