@@ -35,7 +35,9 @@ def _entries(session: Session) -> Iterator[Entry]:
         yield Entry(move.created_at, who(move.role, move.actor), what, "\n".join(filter(None, lines)), True)
     for activity in session.activities.all():
         detail = ", ".join(
-            f"{key}: {value}" for key, value in activity.value.items() if key != "actor" and value != ""
+            f"{key}: {round(value, 4) if isinstance(value, float) else value}"
+            for key, value in activity.value.items()
+            if key != "actor" and value not in ("", {})
         )
         yield Entry(activity.created_at, who(activity.role, activity.actor), activity.kind, detail)
     for seat in session.seats.all():

@@ -1,4 +1,4 @@
-"""The admin's side menu: every model that the user may see, grouped by app."""
+"""The admin's side menu and home page: every model that the user may see, grouped by app."""
 
 from typing import Any
 
@@ -6,17 +6,36 @@ from django.apps import apps
 from django.contrib import admin
 from django.http import HttpRequest
 
-FIRST_APPS = ["studies", "prolific", "negotiation", "support_agent", "mediation", "odrl", "llm"]
+# In the order of the menu. Other apps follow.
+SUMMARIES = {
+    "studies": "Design a study, pilot it with bots, publish it, watch it and export the results.",
+    "prolific": "Connect an account, to recruit, approve and pay from a study's Prolific tab.",
+    "negotiation": "What two sides negotiate, the agents that people face, and every round played.",
+    "support_agent": "Who advises a participant, and how much it may do for them.",
+    "mediation": "Compare mediators in simulation, and in live rooms with people.",
+    "odrl": "Play strategies against each other on data-sharing policies.",
+    "llm": "The models on offer, what they may spend, and every call made.",
+    "auth": "A researcher is a user with staff status, in the group Researchers.",
+    "jobs": "Background work that is waiting, running or has failed.",
+}
 
 
 def navigation(request: HttpRequest) -> list[dict[str, Any]]:
     """A ModelAdmin may set `menu_icon` to the name of a Material symbol."""
-    position = {label: index for index, label in enumerate(FIRST_APPS)}
+    position = {label: index for index, label in enumerate(SUMMARIES)}
     listed = sorted(admin.site.get_app_list(request), key=lambda app: position.get(app["app_label"], 99))
     return [
-        {"title": app["name"], "items": [_item(app["app_label"], model) for model in app["models"]]}
+        {
+            "title": app["name"],
+            "summary": SUMMARIES.get(app["app_label"], ""),
+            "items": [_item(app["app_label"], model) for model in app["models"]],
+        }
         for app in listed
     ]
+
+
+def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    return {**context, "title": "Home", "sections": navigation(request)}
 
 
 def _item(app_label: str, model: dict[str, Any]) -> dict[str, Any]:

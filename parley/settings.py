@@ -194,6 +194,7 @@ UNFOLD = {
     "SITE_SYMBOL": "handshake",
     "SITE_URL": "/play/",
     "STYLES": ["/static/parley/admin.css"],
+    "DASHBOARD_CALLBACK": "parley.admin_menu.home",
     "SIDEBAR": {"navigation": "parley.admin_menu.navigation"},
     "COLORS": {
         "primary": {

@@ -42,7 +42,7 @@ class AssistantProfileAdmin(ProfileAdmin):
     list_display = ("name", "answered_by", "autonomy_level", "is_default", "warning")
     readonly_fields = ("test",)
     fieldsets = [
-        (None, {"fields": ["name", "is_default", ("engine", "model"), "test"]}),
+        (None, {"fields": ["name", "is_default", "engine", "model", "test"]}),
         (
             "The grant",
             {
@@ -55,13 +55,7 @@ class AssistantProfileAdmin(ProfileAdmin):
         ("Unprompted", {"fields": ["on_negotiation_started", "on_action_requested", "warn_below_reserved"]}),
         (
             "For a language model",
-            {
-                "fields": [
-                    "system_prompt",
-                    ("temperature", "max_tokens", "max_tool_iterations"),
-                    "agent_class",
-                ]
-            },
+            {"fields": ["system_prompt", "temperature", "max_tokens", "max_tool_iterations", "agent_class"]},
         ),
     ]
 

@@ -1,5 +1,6 @@
 """Where a guest tries a negotiation."""
 
+import logging
 import secrets
 from typing import Any
 
@@ -17,11 +18,14 @@ from negotiation.panels import all_panels
 from negotiation.partners.strategies import all_strategies
 from negotiation.specs import MAX_STEPS, SeatSetup, SessionSetup
 from parley.commands import Refused
+from parley.documents import DocumentError
 from parley.people.guests import ensure_guest, guest_id_in, remember_guest
 from parley.people.limits import limit_arrivals, limit_rate
 from parley.people.models import Ownership
 from parley.people.playground import playground_door
 from parley.people.scopes import visible_to
+
+logger = logging.getLogger(__name__)
 
 DEFAULTS = {"role": "0", "first": "me", "view": "simple", "n_steps": 10, "minutes": 15}
 
@@ -79,7 +83,12 @@ class PlaygroundForm(forms.Form):
         scenarios = {}
         for scenario in self.scenarios:
             spec = scenario.freeze()
-            features = domain_for(spec).features
+            try:
+                features = domain_for(spec).features
+            except DocumentError as error:
+                # One scenario that cannot be played must not close the playground to the others.
+                logger.warning("%s", error)
+                features = frozenset()
             scenarios[scenario.slug] = {
                 "summary": scenario.summary,
                 "roles": [role.name for role in spec.roles],
@@ -109,7 +118,7 @@ def playground(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             return _start(request, form)
-        except Refused as refusal:
+        except (Refused, DocumentError) as refusal:
             form.add_error(None, str(refusal))
     guest_id = guest_id_in(request.COOKIES)
     unfinished = Seat.objects.filter(

@@ -71,3 +71,9 @@ def test_a_researcher_changes_a_bundled_scenario_only_through_a_copy(signed_in, 
     action = {"action": "copy", "_selected_action": bundled.pk}
     signed_in.post(reverse("admin:negotiation_scenario_changelist"), action)
     assert Scenario.objects.get(owner=researcher).terms == bundled.terms
+
+
+def test_a_scenario_that_cannot_be_played_leaves_the_playground_open(client):
+    Scenario.objects.filter(slug="supply-contract").update(domain="uninstalled")
+    assert "is not a domain" in client.post("/play/", {"scenario": "supply-contract"}).text
+    assert client.post("/play/").status_code == 302
