@@ -118,8 +118,9 @@ def _rivals(seats: Any, agents: list[str]) -> Figure:
         own = own.assign(rival=own["rival"].where(own["rival"] != own["agent"], "(itself)"))
     means = by_scenario(own, "agent", "rival").groupby(["agent", "rival"]).mean()
     rivals = list(means["lawful"].groupby("rival").mean().sort_values(ascending=False, kind="stable").index)
-    figure = Figure(figsize=(_WIDTH, 2 * (0.6 + 0.22 * max(len(agents), 1.5))))
-    for axes, (metric, title) in zip(figure.subplots(2), _MEASURES.items(), strict=True):
+    figure = Figure(figsize=(_WIDTH, 2 * (0.7 + 0.22 * max(len(agents), 1.5))))
+    grid = figure.subplots(2, gridspec_kw={"hspace": 0.12})
+    for axes, (metric, title) in zip(grid, _MEASURES.items(), strict=True):
         cells = means[metric].unstack("rival").reindex(index=agents, columns=rivals).to_numpy()
         axes.imshow(cells, cmap="Blues", vmin=0, vmax=1, aspect="auto")
         for (line, column), value in np.ndenumerate(cells):
