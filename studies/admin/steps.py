@@ -86,6 +86,9 @@ class StepForm(forms.ModelForm[Step]):
             if not field.is_required()
         }
         self.initial = {**self.initial, **defaults, **self.instance.options}
+        if "text" in self.fields and (self.step_kind.has_items or self.step_kind.has_rounds):
+            # The questions or the settings below are what one came for.
+            self.fields["text"].widget.attrs["rows"] = 3
 
     def clean_name(self) -> str:
         if name_is_taken(self.instance, self.study, self.cleaned_data["name"]):

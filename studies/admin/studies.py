@@ -135,7 +135,10 @@ class StudyAdmin(StudyFields, ModelAdmin):
             staff = User.objects.filter(is_staff=True, is_active=True).exclude(pk=request.user.pk or 0)
             shared = User.objects.filter(shared_studies=getattr(request, STUDY_IN_HAND, None) or 0)
             people = User.objects.filter(Q(pk__in=staff) | Q(pk__in=shared)).order_by("username")
-            return db_field.formfield(queryset=people, widget=Checkboxes)
+            field = db_field.formfield(queryset=people, widget=Checkboxes)
+            if not people.exists():
+                field.help_text = "This site has no other researcher. A superuser adds them under Users."
+            return field
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
         if db_field.name == "completion_text":
             field.widget.attrs["rows"] = 3

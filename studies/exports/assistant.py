@@ -59,7 +59,7 @@ CHAT = Table(
     "chat",
     "A message between a participant and their assistant.",
     lambda _: CHAT_COLUMNS,
-    lambda batch: _rows(batch, batch.by_seat(ChatMessage)),
+    lambda batch: _rows(batch, batch.chat),
 )
 ADVICE = Table(
     "advice",

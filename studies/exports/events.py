@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from negotiation.decisions import Actor
-from negotiation.models import Activity
 from studies.exports.selection import Batch, Selection
 from studies.exports.tables import ROUND, SESSION, Column, Row, RowColumn, Table
 from studies.models import Act, Participant, Visit
@@ -57,9 +56,8 @@ def _rows(batch: Batch) -> Iterator[Row]:
     rows: dict[int | None, list[Row]] = defaultdict(list)
     for participant in batch.participants:
         rows[participant.pk] += _progress(participant, batch.visits[participant.pk])
-    activities = batch.by_session(Activity)
     for each in batch.rounds:
-        for did in activities[each.session.pk]:
+        for did in batch.activities[each.session.pk]:
             if did.role in (None, each.seat.role):
                 event = Event(did.created_at, did.component, did.actor, did.kind, did.value, did.moves_made)
                 rows[each.visit.participant_id].append(Row(each.visit.participant, event, each.visit))

@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from negotiation.models import Move, Seat, Session
+from negotiation.models import Activity, Move, Seat, Session
 from parley.llm.models import LLMCall
 from parley.people.scopes import within
 from studies.lobby.models import Ticket
 from studies.models import Answer, Participant, Study, Version, Visit
-from support_agent.models import Advice
+from support_agent.models import Advice, ChatMessage
 
-BATCH_SIZE = 50
+BATCH_SIZE = 25
 IDS_IN_A_QUERY = 900
 
 
@@ -32,6 +33,8 @@ class Selection:
     include_ids: bool = False
     # Narrows the participants further.
     only: Q | None = None
+    # A summary reads neither moves nor LLM calls, which are most of the loading.
+    is_summary: bool = False
 
     @property
     def participants(self) -> QuerySet[Participant]:
@@ -39,13 +42,17 @@ class Selection:
         return everyone if self.include_test else everyone.filter(is_test=False)
 
     @cached_property
-    def participant_ids(self) -> list[int]:
+    def _version_ids(self) -> dict[int, int]:
         """Read once, so that whoever enrols during an export is in no table rather than in some."""
-        return list(self.participants.values_list("pk", flat=True))
+        return dict(self.participants.values_list("pk", "version"))
+
+    @property
+    def participant_ids(self) -> list[int]:
+        return list(self._version_ids)
 
     @cached_property
     def versions(self) -> dict[int, Version]:
-        used = Q(pk__in=self.participants.values("version")) | Q(number__isnull=False)
+        used = Q(pk__in=set(self._version_ids.values())) | Q(number__isnull=False)
         return {version.pk: version for version in self.study.versions.filter(used)}
 
     @cached_property
@@ -111,7 +118,8 @@ class Batch:
     def rounds(self) -> list[Round]:
         played = [visit for visits in self.visits.values() for visit in visits.values() if visit.session_id]
         sessions = Session.objects.prefetch_related("seats").in_bulk([visit.session_id for visit in played])
-        moves = _grouped(Move.objects.filter(session__in=sessions), "session_id")
+        wanted = () if self.selection.is_summary else sessions
+        moves = _grouped(_plain(Move.objects.filter(session__in=wanted)), "session_id")
         rounds = []
         for visit in played:
             if visit.role is not None and (session := sessions.get(visit.session_id)):
@@ -123,24 +131,37 @@ class Batch:
 
     @cached_property
     def advice(self) -> dict[int, list[Advice]]:
-        return self.by_seat(Advice)
+        return _grouped(Advice.objects.filter(seat__in=self._seat_ids), "seat_id")
+
+    @cached_property
+    def chat(self) -> dict[int, list[ChatMessage]]:
+        """By seat."""
+        return _grouped(_plain(ChatMessage.objects.filter(seat__in=self._seat_ids)), "seat_id")
+
+    @cached_property
+    def activities(self) -> dict[UUID, list[Activity]]:
+        """By session."""
+        sessions = [each.session.pk for each in self.rounds]
+        return _grouped(_plain(Activity.objects.filter(session__in=sessions)), "session_id")
 
     @cached_property
     def calls(self) -> dict[int, list[LLMCall]]:
         """By participant."""
-        whose = {pk: each.pk for each in self.participants for pk in self.selection.call_ids[each.pk]}
+        people = () if self.selection.is_summary else self.participants
+        whose = {pk: each.pk for each in people for pk in self.selection.call_ids[each.pk]}
         calls = defaultdict(list)
         for call in calls_with(list(whose)):
             calls[whose[call.pk]].append(call)
         return calls
 
-    def by_seat(self, model: Any) -> dict[int, list[Any]]:
-        return _grouped(model.objects.filter(seat__in=[each.seat.pk for each in self.rounds]), "seat_id")
+    @property
+    def _seat_ids(self) -> list[int]:
+        return [each.seat.pk for each in self.rounds]
 
-    def by_session(self, model: Any) -> dict[Any, list[Any]]:
-        return _grouped(
-            model.objects.filter(session__in=[each.session.pk for each in self.rounds]), "session_id"
-        )
+
+def _plain(rows: QuerySet[Any]) -> QuerySet[Any]:
+    """With a model's columns but not its methods, which loads several times faster."""
+    return rows.values_list(named=True)
 
 
 def _grouped(rows: QuerySet[Any], key: str) -> dict[Any, list[Any]]:

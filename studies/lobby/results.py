@@ -39,6 +39,8 @@ def result_of(seating: Seating) -> RoomResult | None:
 
 def room_seatings(participant: Participant) -> list[Seating]:
     steps = [step.name for step in participant.design.steps if step.kind == ROOM]
+    if not steps:
+        return []
     seatings = Seating.objects.filter(visit__participant=participant, visit__step__in=steps)
     return list(seatings.select_related("visit", "meeting__room").order_by("visit__position"))
 

@@ -46,11 +46,12 @@ class PilotReport:
         text = f"{len(done)} of {len(self.bots)} finished."
         if done:
             seconds, costs = fmean(bot.seconds or 0 for bot in done), [bot.cost for bot in done]
-            text += (
-                f" Per participant: {seconds:.1f} s, not counting a person's time to read and think,"
-                f" and {fmean(bot.calls for bot in done):.1f} LLM calls,"
-                f" which cost ${sum(costs) / len(costs):.4f} (at most ${max(costs):.4f})."
-            )
+            text += f" Per participant: {seconds:.1f} s, not counting a person's time to read and think, and "
+            if calls := fmean(bot.calls for bot in done):
+                mean = sum(costs) / len(costs)
+                text += f"{calls:.1f} LLM calls, which cost ${mean:.4f} (at most ${max(costs):.4f})."
+            else:
+                text += "no LLM calls."
         if flagged := sum(bool(bot.flags) for bot in self.bots):
             text += f" {flagged} met a fallback."
         return text

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from studies.reports.results import Estimate
+from studies.reports.results import SHARES, Estimate
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,10 @@ def interval_plot(title: str, estimates: list[Estimate]) -> Plot:
 
     ends = [end for each in estimates for end in (each.mean, each.low, each.high) if end is not None]
     low, high = round(min(ends), 9), round(max(ends), 9)
-    if low == high:
-        low, high = low - 0.5, high + 0.5
+    if title in SHARES:
+        low, high = 0, 1
+    elif low == high:
+        low, high = max(low - 0.5, 0) if low >= 0 else low - 0.5, high + 0.5
     ticks = [
         round(float(tick), 9) + 0.0 for tick in MaxNLocator(4, steps=[1, 2, 2.5, 5]).tick_values(low, high)
     ]

@@ -67,10 +67,20 @@ def results_of(selection: Selection, factor: str = "") -> Results:
         lambda: defaultdict(lambda: defaultdict(list))
     )
     rounds = broken_off = flagged = 0
+    # Conditions are listed as the design has its levels, such as low, medium, high.
+    ranks = {
+        (each.name, level.name): rank
+        for version in selection.versions.values()
+        for each in version.design.factors
+        for rank, level in enumerate(each.levels)
+    }
+    places: dict[str, list[int]] = {}
 
     def note(measure: str, levels: dict[str, str], unit: str, value: float | None) -> None:
         if value is not None and (not factor or factor in levels):
-            condition = label_of({factor: levels[factor]} if factor else levels) or "everyone"
+            shown = {factor: levels[factor]} if factor else levels
+            condition = label_of(shown) or "everyone"
+            places[condition] = [ranks[name, level] for name, level in sorted(shown.items())]
             values[measure][condition][unit].append(float(value))
 
     for batch in selection.batches():
@@ -97,7 +107,7 @@ def results_of(selection: Selection, factor: str = "") -> Results:
     estimates = {
         measure: [
             estimate(condition, [fmean(own) for own in people.values()], is_share=measure in SHARES)
-            for condition, people in sorted(values[measure].items())
+            for condition, people in sorted(values[measure].items(), key=lambda pair: places[pair[0]])
         ]
         for measure in [
             *(name for name in MEASURES if name in values),

@@ -45,7 +45,7 @@ def overview(request: Any, study: Study) -> HttpResponse:
     context = {
         "problems": problems,
         "is_published": _is_published(study, design),
-        "settings": _settings_in_words(study, ALWAYS_SHOWN),
+        "settings": _common_settings(study),
         "steps": [_step_row(step) for step in study.steps.prefetch_related("only_for__factor")],
         "kinds": KINDS.values(),
         "factors": [
@@ -131,6 +131,14 @@ def _step_row(step: Step) -> dict[str, Any]:
     if levels := step.only_for.all():
         details.append(f"only for {', '.join(map(str, levels))}")
     return {"step": step, "kind": kind.label, "details": details}
+
+
+def _common_settings(study: Study) -> list[tuple[str, str]]:
+    varied_by = {name: factor.name for factor in study.factors.all() for name in factor.changes}
+    return [
+        (label, f"Varies with {varied_by[name]}" if name in varied_by else value)
+        for name, (label, value) in zip(ALWAYS_SHOWN, _settings_in_words(study, ALWAYS_SHOWN), strict=True)
+    ]
 
 
 def _settings_in_words(row: RoundSettings, names: list[str]) -> list[tuple[str, str]]:

@@ -5,6 +5,7 @@ from django.http import HttpResponse
 
 from studies.admin.pages.frame import render_page, whole_number
 from studies.exports.selection import Selection
+from studies.lobby.options import LOBBY
 from studies.models import Study
 from studies.reports.plots import interval_plot
 from studies.reports.results import results_of
@@ -20,7 +21,7 @@ def results(request: Any, study: Study) -> HttpResponse:
     only = Q(is_test=tests, way_out=WayOut.DONE)
     if version:
         only &= Q(version__number=whole_number(version))
-    selection = Selection(study, include_test=True, only=only)
+    selection = Selection(study, include_test=True, only=only, is_summary=True)
     found = results_of(selection, factor)
     designs = [each.design for each in selection.versions.values()]
     context = {
@@ -33,5 +34,6 @@ def results(request: Any, study: Study) -> HttpResponse:
         "participants": len(selection.participant_ids),
         "results": found,
         "plots": [interval_plot(title, estimates) for title, estimates in found.estimates.items()],
+        "has_groups": any(step.kind == LOBBY for design in designs for step in design.steps),
     }
     return render_page(request, study, "results", "Results", context)

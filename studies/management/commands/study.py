@@ -1,5 +1,6 @@
 """`parley study`."""
 
+import gc
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -60,6 +61,8 @@ class Command(TyperCommand):
     ) -> None:
         """Write the tables, their codebook and the frozen study."""
         study = _study(slug)
+        # Otherwise the collector walks all that start-up loaded, again for every few participants.
+        gc.freeze()
         with _as_command_error():
             out.mkdir(parents=True, exist_ok=True)
             counts = write_folder(Selection(study, include_test, include_ids), out)
