@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Hashable, Iterable
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ MAX_BYTES = 5_000_000
 MAX_YAML_BYTES = 1_000_000
 MAX_DEPTH = 40
 MAX_VALUES = 500_000
+LABEL = re.compile(r"yes|no|on|off|0\d+|\d+(:\d+)+", re.IGNORECASE)
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -37,10 +39,13 @@ def read_json(content: bytes | str, name: str, *, max_bytes: int = MAX_BYTES) ->
     return _checked(document, name)
 
 
-def read_yaml(content: bytes | str, name: str, *, max_bytes: int = MAX_YAML_BYTES) -> Any:
+def read_yaml(
+    content: bytes | str, name: str, *, max_bytes: int = MAX_YAML_BYTES, keeps_labels: bool = False
+) -> Any:
+    """With `keeps_labels`, Yes, off, 007 and 1:30 stay text, where YAML 1.1 makes them truths and numbers."""
     _check_size(content, name, max_bytes)
     try:
-        document = yaml.load(content, _Loader)
+        document = yaml.load(content, _LabelLoader if keeps_labels else _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise DocumentError(f"{name}{line}: this is not plain YAML ({error.problem}).") from None
@@ -79,6 +84,13 @@ class _Loader(yaml.SafeLoader):
         # Merge keys that refer to each other double the pairs at each level.
         if len(node.value) > MAX_VALUES // 50:
             raise ValueError("a mapping has too many entries.")
+
+
+class _LabelLoader(_Loader):
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        if kind is yaml.ScalarNode and LABEL.fullmatch(value):
+            return self.DEFAULT_SCALAR_TAG
+        return super().resolve(kind, value, implicit)
 
 
 def _without_repeats(pairs: Iterable[tuple[Hashable, Any]]) -> dict[Any, Any]:
