@@ -39,8 +39,11 @@ def reading_of(run: Run, judge: str | None = None) -> dict[str, Any]:
     judge = judge if judge in judges else next(reversed(judges), None)
     turns = {turn.number: _turn(agenda, turn) for turn in run.conversation}
     context = {"run": run, "turns": list(turns.values()), "judges": judges, **run.provenance(judge)}
-    for item in turns.values() if run.room else ():
-        item["seat_flags"] = run.room and run.room.seat_flags.get(item["turn"].speaker)
+    if room := run.room:
+        for number, item in turns.items():
+            speaker = item["turn"].speaker
+            is_stand_in = number > room.taken_over_after.get(speaker, number)
+            item["seat_flags"] = ["simulated"] if is_stand_in else room.seat_flags.get(speaker)
     if run.outcome and run.outcome.package:
         context["terms"] = agenda.describe(run.outcome.package)
     if run.outcome:

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.html import format_html
@@ -15,9 +15,10 @@ from mediation.admin.pages import PagedAdmin
 from mediation.admin.reading import reading_of
 from mediation.catalogue import mediator_names
 from mediation.models import Room, RoomDesign
-from mediation.rooms import lifecycle
+from mediation.rooms import lifecycle, oversight
 from mediation.rooms.record import judgments_of, run_of, talk_of
 from mediation.rooms.setup import MAX_MESSAGE_LENGTH
+from parley.commands import Refused
 from parley.events.actions import cursor_of
 from parley.llm.models import Budget
 from parley.people.guests import ensure_guest, remember_guest
@@ -139,17 +140,10 @@ class RoomAdmin(PagedAdmin):
             return HttpResponseNotAllowed(["POST"])
         if not self.has_change_permission(request, room):
             raise PermissionDenied
-        notice = request.POST.get("notice", "").strip()
-        if not room.is_open:
-            messages.warning(request, "The room has ended, so nothing was done.")
-        elif request.POST.get("remove") in room.setup.party_ids:
-            lifecycle.remove_person(room.pk, request.POST["remove"])
-        elif "close" in request.POST:
-            lifecycle.close_room(room.pk)
-        elif 0 < len(notice) <= MAX_MESSAGE_LENGTH:
-            lifecycle.post_notice(room.pk, notice)
-        else:
-            messages.error(request, f"A notice has from 1 to {MAX_MESSAGE_LENGTH} characters.")
+        try:
+            _act(room, request.user, request.POST)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
         return redirect("admin:mediation_room_change", room.pk)
 
     def _watched(self, request: HttpRequest, room: Room) -> dict[str, Any]:
@@ -168,3 +162,14 @@ class RoomAdmin(PagedAdmin):
             ],
             "turns": reading["turns"][::-1] if room.is_open else reading["turns"],
         }
+
+
+def _act(room: Room, researcher: Any, form: QueryDict) -> None:
+    if "remove" in form:
+        oversight.remove(room.pk, researcher, form.get("remove", ""))
+    elif "close" in form:
+        oversight.close(room.pk, researcher)
+    elif minutes := form.get("minutes", "")[:4]:
+        oversight.add_time(room.pk, researcher, int(minutes) if minutes.isdecimal() else 0)
+    else:
+        oversight.post_notice(room.pk, researcher, form.get("notice", ""))

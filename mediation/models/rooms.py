@@ -135,6 +135,8 @@ class RoomSeat(models.Model):
     guest = models.ForeignKey(Guest, null=True, on_delete=models.SET_NULL, related_name="+")
     next_url = models.TextField(blank=True)
     is_simulated = models.BooleanField()
+    # The room's number of turns when a person lost the seat.
+    taken_over_after = models.PositiveIntegerField(null=True)
     seen_at = models.DateTimeField()
     is_away = models.BooleanField(default=False)
     flags = models.JSONField(default=list)
@@ -152,6 +154,9 @@ class RoomSeat(models.Model):
     @property
     def audience(self) -> str:
         return f"seat:{self.index}"
+
+    def was_simulated_at(self, turn: int) -> bool:
+        return self.is_simulated and turn > (self.taken_over_after or 0)
 
     @property
     def brief(self) -> Brief:

@@ -13,6 +13,7 @@ from mediation.rooms.lifecycle import (
     seat_lost,
 )
 from mediation.rooms.moves import say, table, vote
+from mediation.rooms.oversight import researcher_acted
 from mediation.rooms.record import SeatResult, results, talk_of
 from mediation.rooms.setup import RoomSetup
 
@@ -28,6 +29,7 @@ __all__ = [
     "open_room",
     "post_notice",
     "remove_person",
+    "researcher_acted",
     "results",
     "room_ended",
     "say",

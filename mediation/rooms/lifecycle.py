@@ -19,7 +19,7 @@ from mediation.models import Room, RoomMessage, RoomSeat
 from mediation.rooms import schedule
 from mediation.rooms.record import run_of, talk_of
 from mediation.rooms.setup import RoomSetup
-from mediation.rooms.state import shown_message, shown_result, shown_seats
+from mediation.rooms.state import shown_deadline, shown_message, shown_result, shown_seats
 from mediation.scenarios.outcome import outcome_of
 from parley.events.actions import News, emit
 from parley.events.models import EVERYONE, Listener, Stream
@@ -110,6 +110,14 @@ def close_room(room_id: UUID) -> None:
         end(room, Room.End.CLOSED)
 
 
+def extend_deadline(room: Room, extra: timedelta) -> None:
+    """Needs the room's lock. More time changes the treatment, so it is flagged."""
+    room.deadline += extra
+    room.flag("time_extended")
+    room.save()
+    emit(room.stream_id, [News(EVERYONE, "clock", {"set": {"deadline": shown_deadline(room)}})])
+
+
 @transaction.atomic
 def post_notice(room_id: UUID, text: str) -> None:
     """Everyone in the room reads it. It is no turn, so no mediator, simulated party or judge does."""
@@ -128,7 +136,7 @@ def remove_person(room_id: UUID, party: str, reason: str = "removed") -> None:
     seat = room.seats.filter(party=party, is_simulated=False).first()
     if seat is None or not room.is_open:
         return
-    seat.is_simulated, seat.is_away = True, False
+    seat.is_simulated, seat.is_away, seat.taken_over_after = True, False, room.turn_count
     seat.flag(reason)
     seat.save()
     Listener.objects.filter(stream_id=room.stream_id, audience=seat.audience).delete()

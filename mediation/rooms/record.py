@@ -40,9 +40,10 @@ def turns_of(room: Room) -> list[RecordedTurn]:
 def talk_of(room: Room) -> Talk:
     now, setup = timezone.now(), room.setup
     quiet = (now - room.last_turn_at).total_seconds()
+    total = (room.deadline - room.opened_at).total_seconds()
     clock = Clock(
-        elapsed=min((now - room.opened_at).total_seconds(), setup.duration_seconds),
-        total=setup.duration_seconds,
+        elapsed=min((now - room.opened_at).total_seconds(), total),
+        total=total,
         silence=quiet if quiet >= setup.silence_seconds else 0,
     )
     return Talk(setup.scenario.public(), tuple(turn.public() for turn in turns_of(room)), MAX_TURNS, clock)
@@ -89,6 +90,7 @@ def run_of(room: Room, judgments: Judgments | None = None) -> Run:
             end_reason=room.end_reason,
             flags=room.flags,
             seat_flags={seat.party: seat.flags for seat in seats},
+            taken_over_after={s.party: s.taken_over_after for s in seats if s.taken_over_after is not None},
             notices=[((n.created_at - room.opened_at).total_seconds(), n.content) for n in notices],
             dropped_replies=room.dropped_replies,
             showed_consensus=setup.show_consensus,

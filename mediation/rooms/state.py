@@ -26,6 +26,10 @@ def shown_table(table: Proposal | None) -> dict[str, Any] | None:
     return {"turn": table.turn, "package": table.package, "votes": table.votes} if table else None
 
 
+def shown_deadline(room: Room) -> int:
+    return round(room.deadline.timestamp() * 1000)
+
+
 def shown_seats(room: Room) -> list[dict[str, Any]]:
     return [
         {
@@ -53,6 +57,7 @@ def page_of(seat: RoomSeat) -> dict[str, Any]:
             "messages": [shown_message(room.setup.scenario, message) for message in room.messages.all()],
             "table": shown_table(talk_of(room).on_the_table),
             "seats": shown_seats(room),
+            "deadline": shown_deadline(room),
             "consensus": room.consensus if room.setup.show_consensus else None,
             "result": shown_result(seat),
         },

@@ -73,7 +73,6 @@ def room_page(request: HttpRequest, room_id: UUID) -> HttpResponse:
         "names": {party.id: party.name for party in agenda.parties} | {MEDIATOR: _("Mediator")},
         "topics": topics,
         "walkAway": brief.walk_away,
-        "deadline": seat.room.deadline.timestamp() * 1000,
     }
     context = {
         "page": page,

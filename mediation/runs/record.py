@@ -67,6 +67,8 @@ class RoomRecord(BaseModel):
     end_reason: str
     flags: list[str]
     seat_flags: dict[str, list[str]]
+    # For a seat that a person lost, the turn after which a simulated party spoke for it.
+    taken_over_after: dict[str, int] = {}
     # A researcher's notices, each with its seconds since the opening.
     notices: list[tuple[float, str]]
     dropped_replies: int

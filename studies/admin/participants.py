@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from unfold.admin import ModelAdmin
 
+from mediation.rooms.api import Room
 from parley.commands import Refused
 from studies.actions import oversight
 from studies.admin.pages.frame import render_page, whole_number
@@ -74,12 +75,14 @@ class ParticipantAdmin(ModelAdmin):
                 messages.error(request, str(refusal))
             return redirect(request.path)
         visits = list(participant.visits.select_related("session").prefetch_related("answers"))
+        rooms = participant.visits.values("seating__meeting__room")
         context = {
             "participant": participant,
             "cell": label_of(participant.cell),
             "order": [label_of(levels) for levels in participant.order if levels],
             "visits": visits,
             "session": next((v.session for v in visits if v.session and v.session.is_running), None),
+            "open_room": Room.objects.filter(ended_at=None, pk__in=rooms).only("pk").first(),
             "acts": participant.acts.select_related("researcher"),
         }
         return render_page(request, participant.study, "participant", participant.code, context)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from mediation.comparison.measures import MEASURES
 from mediation.llm import RULE_BASED
+from mediation.models import RoomSeat
 from mediation.rooms.api import Room, SeatResult
 from mediation.runs.record import RecordedTurn
 from studies.exports.selection import Batch, Selection
@@ -23,6 +24,10 @@ class Part:
     @property
     def party(self) -> str:
         return self.room.setup.party_ids[self.seating.role]
+
+    @cached_property
+    def seats(self) -> dict[str, RoomSeat]:
+        return {seat.party: seat for seat in self.room.seats.all()}
 
     @cached_property
     def result(self) -> RoomResult | None:
@@ -48,6 +53,14 @@ class Part:
 class Said(NamedTuple):
     part: Part
     turn: RecordedTurn
+
+    @property
+    def actor(self) -> str:
+        if self.turn.is_mediator:
+            return "mediator"
+        return (
+            "simulated" if self.part.seats[self.turn.speaker].was_simulated_at(self.turn.number) else "person"
+        )
 
 
 def parts_in(batch: Batch) -> Iterator[Row]:
@@ -75,7 +88,7 @@ SETTINGS = [
         "simulated_parties",
         "integer",
         "Seats that were not a person's by the end: by design, to fill the group, or to replace somebody.",
-        lambda part: part.room.seats.filter(is_simulated=True).count(),
+        lambda part: sum(seat.is_simulated for seat in part.seats.values()),
     ),
 ]
 
@@ -118,6 +131,7 @@ TURN_COLUMNS = [
     Column("room", "text", "The room, as in rooms.csv.", "part.room.pk"),
     Column("turn", "integer", "Its number in the room, from 1.", "turn.number"),
     Column("speaker", "text", "A party, or mediator.", "turn.speaker"),
+    Column("actor", "text", "Who spoke: person, mediator, or simulated, as in a seat that a person lost."),
     Column(
         "is_own",
         "boolean",

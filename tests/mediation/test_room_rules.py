@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from mediation import evaluate
 from mediation.models import Room, RoomDesign, StoredRun, StoredScenario
-from mediation.rooms import api
+from mediation.rooms import api, oversight
 from mediation.runs.files import read_runs, run_as_json
 from parley.commands import Refused
 from parley.events.models import Event
@@ -106,13 +106,14 @@ def test_a_guest_of_another_room_finds_nothing():
 
 
 @pytest.mark.parametrize("show_consensus", [True, False])
-def test_a_rooms_old_state_and_its_events_make_a_fresh_load(show_consensus):
+def test_a_rooms_old_state_and_its_events_make_a_fresh_load(show_consensus, researcher):
     room = open_for(show_consensus=show_consensus)
     client = client_of(room, "medical")
     state = client.get(f"/rooms/{room.pk}/state/").json()["state"]
     api.say(room.pk, "maker", "Hello")
     api.post_notice(room.pk, "Five minutes left.")
     let_pass(31)
+    oversight.add_time(room.pk, researcher, 5)
     agree(room)
     run_due_jobs()
     for event in Event.objects.filter(audience__in=["*", "seat:1"]).order_by("number"):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.urls import reverse
 
@@ -60,6 +62,41 @@ def test_a_room_in_a_study_is_watched_and_exported_with_each_persons_result(admi
     assert sorted(row["text"] for row in own)[0] == "'=1+1"
     assert len(own) == 4
     assert {"lobby", "rooms", "room_turns"} <= {row["table"] for row in exported(study, tmp_path, "codebook")}
+
+
+def test_what_a_researcher_does_in_a_room_is_logged_and_exported(client_of, researcher, tmp_path):
+    study = published(lobby(3), room(when_gone="agent"), DEBRIEF, owner=researcher)
+    people, client = meet(study, 3), client_of(researcher)
+    opened, removed = Room.objects.get(), PARTIES[2]
+    assert "They are in a room" in client.get(f"/admin/studies/participant/{people[0].row.pk}/change/").text
+
+    def command(**form):
+        return client.post(f"/admin/mediation/room/{opened.pk}/command/", form, follow=True).text
+
+    api.say(opened.pk, removed, "Something rude")
+    command(notice="Be civil.")
+    command(remove=removed)
+    assert "No person has that seat" in command(remove=removed)
+    assert "Add from 1 to 120" in command(minutes="soon")
+    command(minutes="5")
+    shown = people[0].client.get(f"{opened.get_absolute_url()}state/").json()["state"]["deadline"]
+    assert shown / 1000 == pytest.approx(opened.deadline.timestamp() + 300, abs=0.01)
+    api.table(opened.pk, PARTIES[0], GOOD_DEAL)
+    let_pass(1210)
+    assert Room.objects.get().is_open
+    command(close="")
+    assert "has ended" in command(notice="Too late")
+    run_due_jobs()
+
+    acts = [row for row in exported(study, tmp_path, "events") if row["actor"] == "researcher"]
+    kinds = [[row["kind"] for row in acts if row["participant"] == person.row.code] for person in people]
+    assert kinds == [["posted_notice", "extended_time", "ended_room"]] * 2 + [["posted_notice", "removed"]]
+    notice = next(row for row in acts if row["kind"] == "posted_notice")
+    assert json.loads(notice["value"]) == {"text": "Be civil.", "researcher": "researcher"}
+    assert "room_time_extended" in people[0].reload().row.flags
+    turns = exported(study, tmp_path, "room_turns")
+    own = [row["actor"] for row in turns if (row["participant"], row["is_own"]) == (people[2].row.code, "1")]
+    assert own[:2] == ["person", "simulated"]
 
 
 @pytest.mark.parametrize(("when_gone", "end_reason"), [("end", "closed"), ("agent", "")])

@@ -117,7 +117,7 @@ function renderUnread() {
 }
 
 function renderClock() {
-  const seconds = Math.max(0, Math.ceil((page.deadline - live.now()) / 1000));
+  const seconds = Math.max(0, Math.ceil((live.state.deadline - live.now()) / 1000));
   setText(byId("clock"), `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
   byId("clock").classList.toggle("bad", seconds <= LAST_MINUTE);
 }
