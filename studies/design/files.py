@@ -47,10 +47,10 @@ def write_study(study: Study) -> str:
 
 
 def read_study(content: bytes, name: str) -> tuple[Design, Running]:
-    document = read_yaml(content, name)
+    document = read_yaml(content, name, keeps_labels=True)
     if not isinstance(document, dict) or "steps" not in document:
         raise DocumentError(f'{name}: this is not a study, since it has no "steps".')
-    if document.get("format_version") != FORMAT_VERSION:
+    if str(document.pop("format_version", None)) != str(FORMAT_VERSION):
         raise DocumentError(
             f'{name}: this Parley reads studies with "format_version: {FORMAT_VERSION}". '
             "Add that line, or upgrade Parley if the file's is higher."

@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections import defaultdict
-from typing import Any
+from difflib import get_close_matches
+from typing import Any, NamedTuple
 
 from parley.documents import DocumentError, parse
 from studies.design.document import MAX_ITEMS
@@ -13,6 +14,7 @@ from studies.design.items import AGREEMENT, NAME_PATTERN, NAME_RULE, ItemKind, I
 MAX_BYTES = 1_000_000
 SEPARATORS = ",;\t"
 COLUMNS = tuple(ItemSpec.model_fields)
+RESEMBLANCE = 0.7
 NEEDED = ("name", "kind", "text")
 ALIASES = {
     "type": "kind",
@@ -26,7 +28,13 @@ TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "x": True}
 TRUTHS |= {"no": False, "n": False, "false": False, "0": False}
 
 
-def read_items(content: bytes, file_name: str) -> list[ItemSpec]:
+class ItemFile(NamedTuple):
+    items: list[ItemSpec]
+    # Such as a column of sources. The researcher must be told of them.
+    ignored_columns: list[str]
+
+
+def read_items(content: bytes, file_name: str) -> ItemFile:
     """Raises `DocumentError`, which names the row."""
     header, rows = _table(_text_of(content, file_name), file_name)
     items: dict[str, ItemSpec] = {}
@@ -36,7 +44,14 @@ def read_items(content: bytes, file_name: str) -> list[ItemSpec]:
             raise DocumentError(
                 f"{place}: a cell has no heading. If a text holds the separator, put it in quotes."
             )
-        item = _item({column: cell for column, cell in zip(header, row, strict=False) if cell}, place)
+        cells = {
+            column: cell for column, cell in zip(header, row, strict=False) if cell and column in COLUMNS
+        }
+        if missing := [column for column in NEEDED if column not in cells]:
+            raise DocumentError(
+                f"{place}: it has no {' or '.join(missing)}. Fill that in, or delete the row."
+            )
+        item = _item(cells, place)
         if item.name in items:
             raise DocumentError(f'{place}: the name "{item.name}" is used twice. Rename one.')
         items[item.name] = item
@@ -46,7 +61,7 @@ def read_items(content: bytes, file_name: str) -> list[ItemSpec]:
             )
     if not items:
         raise DocumentError(f"{file_name}: there are no questions below the headings.")
-    return list(items.values())
+    return ItemFile(list(items.values()), [column for column in header if column and column not in COLUMNS])
 
 
 def _text_of(content: bytes, file_name: str) -> str:
@@ -94,13 +109,21 @@ def _column(heading: str) -> str:
 def _checked_header(row: list[str], file_name: str) -> list[str]:
     header = [_column(heading) for heading in row]
     for heading, column in zip(row, header, strict=True):
-        if column and column not in COLUMNS:
+        if column not in COLUMNS and (meant := _resembled(column, set(COLUMNS) - set(header))):
             raise DocumentError(
-                f'{file_name}: "{heading}" is not a heading. Delete the column, or use: {", ".join(COLUMNS)}.'
+                f'{file_name}: "{heading}" is not a heading. Rename it "{meant}", or delete the column.'
             )
-        if column and header.count(column) > 1:
+        if column in COLUMNS and header.count(column) > 1:
             raise DocumentError(f'{file_name}: the heading "{heading}" appears twice. Keep one.')
     return header
+
+
+def _resembled(column: str, unused: set[str]) -> str | None:
+    """Ignoring a misspelt "reverse" would change every score."""
+    for part in [column, *column.split("_")]:
+        if close := get_close_matches(part, unused, 1, RESEMBLANCE):
+            return close[0]
+    return None
 
 
 def _item(cells: dict[str, str], place: str) -> ItemSpec:

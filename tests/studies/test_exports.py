@@ -16,6 +16,7 @@ from parley.jobs.running import run_due_jobs
 from studies.actions.pilots import start_pilot
 from studies.actions.publishing import publish
 from studies.exports.selection import Selection
+from studies.reports.plots import interval_plot
 from studies.reports.results import estimate, results_of
 from support_agent.models import Advice
 from tests.studies.building import TWO_BY_TWO, Person, item, published, rounds, survey
@@ -199,3 +200,16 @@ def test_results_treat_the_participant_as_the_unit():
 def test_a_share_keeps_an_interval_when_everybody_agrees():
     share = estimate("all", [1] * 10, is_share=True)
     assert (share.low, share.high) == pytest.approx((0.7225, 1), abs=1e-4)
+    ticks = interval_plot("Agreement rate", [share]).ticks
+    assert (ticks[0], ticks[-1]) == (("0", 0), ("1", 100))
+
+
+def test_results_list_levels_in_the_order_of_the_design():
+    levels = [
+        {"name": name, "changes": {"n_steps": n}} for n, name in enumerate(["low", "medium", "high"], 1)
+    ]
+    study = published(rounds(), factors=[{"name": "time", "levels": levels}])
+    for _ in levels:
+        Person(study).walk_away_from_round()
+    estimates = results_of(Selection(study, is_summary=True)).estimates["Agreement rate"]
+    assert [each.condition for each in estimates] == ["time=low", "time=medium", "time=high"]

@@ -83,6 +83,24 @@ def test_a_bad_file_names_the_cause_and_stores_nothing(researcher, parts, messag
     assert before == (Study.objects.count(), AssistantProfile.objects.count())
 
 
+def test_a_file_typed_by_hand_keeps_its_labels(researcher):
+    typed = b"""
+    format_version: "1"
+    title: Typed
+    factors: [{name: hints, within: no, levels: [{name: on}, {name: off}]}]
+    steps:
+      - name: ask
+        kind: survey
+        title: Ask
+        only_for: {hints: [on]}
+        items: [{name: a, kind: single, text: Pick, options: [Yes, No, 007, 1:30, 12], required: no}]
+    """
+    design = freeze(import_study(typed, "typed.yaml", researcher))
+    [factor], [asked] = design.factors, design.steps[0].items
+    assert ([level.name for level in factor.levels], factor.within) == (["on", "off"], False)
+    assert (asked.options, asked.required) == (("Yes", "No", "007", "1:30", "12"), False)
+
+
 def test_a_superuser_may_import_a_custom_agent(admin_user):
     study = draft(owner=admin_user, **with_assistant(agent_class="support_agent.runtime:SupportAgent"))
     assert study.assistant.agent_class == "support_agent.runtime:SupportAgent"

@@ -73,8 +73,13 @@ def test_a_researchers_text_keeps_links_but_runs_nothing(db):
     assert not re.search(r'href="javascript|<script>alert|<img', html)
 
 
+def test_a_column_of_ones_own_is_left_out_and_named():
+    (read,), ignored = read_items(b"name,Source,kind,text,Remarks\na,Mine,text,Hi,Try it", "items.csv")
+    assert (read.text, ignored) == ("Hi", ["source", "remarks"])
+
+
 def test_the_example_file_is_read():
-    items = {each.name: each for each in read_items(EXAMPLE.encode(), "example.csv")}
+    items = {each.name: each for each in read_items(EXAMPLE.encode(), "example.csv").items}
     assert len(items) == 8
     assert (items["fair_2"].reverse, items["fair_2"].scale, len(items["fair_2"].options)) == (
         True,
@@ -93,7 +98,7 @@ def test_the_example_file_is_read():
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_question(text):
-    (read,) = read_items(text.encode(), "items.csv")
+    (read,) = read_items(text.encode(), "items.csv").items
     assert (read.name, read.kind, read.text, read.maximum, read.reverse) == (
         "a",
         "number",
@@ -109,6 +114,8 @@ def test_a_file_as_people_save_it_gives_the_same_question(text):
         (b"a,likert,Hi", "no row has the headings"),
         (b"name,kind,text\n", "no questions"),
         (b"name,kind,text,reversd\na,likert,Hi,yes", '"reversd" is not a heading'),
+        (b"name,kind,text,Reverse coded\na,likert,Hi,yes", 'Rename it "reverse"'),
+        (b"name,kind,text\na,likert,Hi\nTotal,,", "row 3: it has no kind or text"),
         (b"name,kind,text\na,likert,Hi, you", "row 2: a cell has no heading"),
         (b'name,kind,text\na,likert,"Hi\nb,likert,Ho', "check the quotes"),
         (b"name,kind,text\na,likert,Hi\nb,grid,Ho", 'row 3, kind: "grid"'),

@@ -49,9 +49,13 @@ def import_items(request: Any, study: Study) -> HttpResponse:
     step = get_object_or_404(with_items, pk=whole_number(request.GET.get("step")))
     if request.method != "POST":
         return render_page(request, study, "items", "Import questions", {"step": step})
-    items = read_items(*_upload(request))
+    items, ignored = read_items(*_upload(request))
     add_items(step, items)
     messages.success(request, f"Added to the step: {', '.join(item.name for item in items)}.")
+    if ignored:
+        messages.warning(
+            request, f"These columns mean nothing to Parley, and were left out: {', '.join(ignored)}."
+        )
     return redirect("admin:studies_step_change", step.pk)
 
 
