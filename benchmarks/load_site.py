@@ -1,0 +1,74 @@
+"""A Parley of the load benchmark's own, on loopback, and what its processes use."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+ROOT = Path(__file__).resolve().parent.parent
+START_SECONDS = 120
+
+
+class Site:
+    """One embedded process or, with REDIS_URL, a web process, beat, and a worker for each kind of work."""
+
+    def __init__(self) -> None:
+        self.folder = tempfile.TemporaryDirectory(prefix="parley-load-")
+        self.path = Path(self.folder.name)
+        self.log = self.path / "parley.log"
+        self.is_embedded = not os.environ.get("REDIS_URL")
+        self.processes: dict[str, psutil.Popen] = {}
+        self.url = ""
+        # It runs in the temporary folder, so that no `.env` is read.
+        self.environment = {
+            **{name: value for name, value in os.environ.items() if not name.startswith("PARLEY_")},
+            "PARLEY_DATA_DIR": str(self.path),
+            "DJANGO_SETTINGS_MODULE": "parley.settings",
+            "PYTHONPATH": str(ROOT),
+        }
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for process in self.processes.values():
+            process.kill()
+            process.wait()
+        if error[0] and self.log.exists():
+            print(self.log.read_text(), file=sys.stderr)
+        self.folder.cleanup()
+
+    def run(self, script: str, *arguments: str) -> None:
+        command = [sys.executable, str(ROOT / script), *arguments]
+        subprocess.run(command, cwd=self.path, env=self.environment, stdout=sys.stderr, check=True)
+
+    def start(self) -> None:
+        commands = {"web": ["serve", "--port", "0"]}
+        if not self.is_embedded:
+            commands["moves"] = ["worker", "--queue", "moves"]
+            commands["llm"] = ["worker", "--queue", "llm", "--queue", "bulk"]
+            commands["beat"] = ["beat"]
+        with self.log.open("w") as log:
+            for name, arguments in commands.items():
+                command = [sys.executable, str(ROOT / "manage.py"), *arguments]
+                self.processes[name] = psutil.Popen(
+                    command, cwd=self.path, env=self.environment, stdout=log, stderr=log
+                )
+        deadline = time.monotonic() + START_SECONDS
+        while not (found := re.search(r"(http://\S+)/play/", self.log.read_text())):
+            if time.monotonic() > deadline or any(p.poll() is not None for p in self.processes.values()):
+                raise RuntimeError("Parley did not start.")
+            time.sleep(0.1)
+        self.url = found[1]
+
+    def cpu_seconds(self) -> dict[str, float]:
+        return {name: sum(process.cpu_times()[:2]) for name, process in self.processes.items()}
+
+    def megabytes(self) -> dict[str, float]:
+        return {name: process.memory_info().rss / 2**20 for name, process in self.processes.items()}
