@@ -1,12 +1,14 @@
 import os
 
+import django
 from channels.routing import ProtocolTypeRouter
-from django.core.asgi import get_asgi_application
 
 from parley.guards import limit_bodies, same_origin_only
+from parley.pages import PooledHandler
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
-pages = get_asgi_application()
+django.setup(set_prefix=False)
+pages = PooledHandler()
 
 from parley.events.routing import sockets  # noqa: E402 (its models need Django set up)
 

@@ -1,6 +1,5 @@
 """Settings for both ways to run. docs/running.md lists the environment variables."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -58,8 +57,10 @@ if database["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
+    # A new connection has to read the schema, and the last one to close copies the log into the file.
+    database["CONN_MAX_AGE"] = None
 else:
-    # Under ASGI each request has a thread of its own, and so would open a connection of its own.
+    # A worker has many more threads than PostgreSQL has connections to give.
     pool = {"min_size": 1, "max_size": env.int("PARLEY_DATABASE_CONNECTIONS", 16)}
     database["OPTIONS"] = {**database.get("OPTIONS", {}), "pool": pool}
     database["CONN_HEALTH_CHECKS"] = True
@@ -147,7 +148,6 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 # ES modules import each other by plain name, so after an upgrade a browser must ask again.
 WHITENOISE_MAX_AGE = 0
-warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -1,6 +1,6 @@
 """The Celery tasks: one for each queue, so that the pool can tell them apart, and the sweeper."""
 
-from django.db import connection
+from django.db import close_old_connections
 
 from parley.celery import app
 from parley.health.heartbeats import note_sweep
@@ -13,7 +13,7 @@ def run_task(key: str) -> None:
     try:
         run_job(key)
     finally:
-        connection.close()
+        close_old_connections()
 
 
 @app.task(name="parley.sweep")
@@ -22,7 +22,7 @@ def sweep_task() -> None:
         sweep()
         note_sweep()
     finally:
-        connection.close()
+        close_old_connections()
 
 
 for queue in Queue.values:
