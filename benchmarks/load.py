@@ -31,7 +31,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("moves_each", type=int)
     parser.add_argument("mean_pause_seconds", type=float)
     add = parser.add_argument
-    add("--drafts", type=int, default=1, help="edits that are saved before each offer (1)")
+    add("--drafts", type=int, default=0, help="edits that are saved before each offer (0)")
     add("--after", type=int, default=1, help="exchanges that each person makes before measuring starts (1)")
     add("--history", type=int, default=0, help="finished negotiations to put in the database first (0)")
     add(

@@ -12,11 +12,14 @@ SWEEP_SECONDS = 0.5
 app = Celery("parley", include=["parley.jobs.tasks"], fixups=[])
 app.conf.update(
     broker_url=settings.REDIS_URL or "memory://localhost/",
-    broker_transport_options=(
-        {"polling_interval": 0.02}
-        if settings.EMBEDDED
-        else {"global_keyprefix": "parley:", "socket_timeout": 5, "socket_connect_timeout": 2}
-    ),
+    broker_transport="parley.jobs.broker:WakingTransport" if settings.EMBEDDED else None,
+    broker_transport_options={
+        "global_keyprefix": "parley:",
+        "socket_timeout": 5,
+        "socket_connect_timeout": 2,
+        # The job's row outlives a lost message, so Redis need not keep a copy until it is acknowledged.
+        "ack_emulation": False,
+    },
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     # A request must not wait for a broker that is down: the sweeper publishes the job later.

@@ -68,12 +68,12 @@ DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CHANNEL_LAYERS: dict[str, Any] = {
-    "default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}
+    "default": {"BACKEND": "parley.events.layers.EmbeddedLayer"}
     if EMBEDDED
     else {
-        "BACKEND": "channels_redis.core.RedisChannelLayer",
-        # The time-out must outlast the layer's five-second blocking read, or idle sockets drop.
-        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 15}], "prefix": "parley"},
+        # One command for each push. It keeps nothing for a socket that is away, which the database does.
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 5}], "prefix": "parley"},
     }
 }
 

@@ -3,7 +3,9 @@
 import asyncio
 import json
 import logging
-from typing import Any
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Self
 from urllib.parse import parse_qs
 from uuid import UUID
 
@@ -20,39 +22,62 @@ from parley.people.scopes import visible_to
 logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 10
+SOCKETS_A_QUERY = 250
 
 
 class StreamConsumer(AsyncJsonWebsocketConsumer):
-    """Each frame is {"cursor": n, "events": [...]}. A heartbeat is a frame that may hold no event."""
+    """Each frame is {"cursor": n, "events": [...]}. A heartbeat is a frame that may hold no event.
 
-    heartbeat: asyncio.Task[None] | None = None
+    A process's sockets of one kind share a heartbeat, so that people who are only thinking cost few queries.
+    """
 
-    def authorize(self) -> bool:
-        """Whether this socket may listen. Asked on connecting, and again at each heartbeat."""
+    open_sockets: ClassVar[set[Self]]
+    heartbeat: ClassVar[asyncio.Task[None] | None] = None
+
+    def __init_subclass__(cls) -> None:
+        cls.open_sockets = set()
+
+    @classmethod
+    def check_in(cls, sockets: Sequence[Self]) -> dict[Self, int]:
+        """Those that may listen, with their streams' last numbers. Asked on connecting and at each beat."""
         raise NotImplementedError
 
     def may_hear(self, audience: str) -> bool:
         raise NotImplementedError
 
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self.open_sockets.discard(self)
+
     async def connect(self) -> None:
         self.stream_id: UUID = self.scope["url_route"]["kwargs"]["stream_id"]
         after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", ["0"])[0]
         is_cursor = after.isdecimal() and len(after) < 10
-        if not is_cursor or not await database_sync_to_async(self.authorize)():
+        if not is_cursor or not await database_sync_to_async(self.check_in)([self]):
             await self.close()
             return
         self.cursor = int(after)
         self.sending = asyncio.Lock()
         note_server_loop()
         await self.accept()
-        await self.join_group()
-        await self.catch_up()
-        self.heartbeat = asyncio.create_task(self.beat())
+        await self.channel_layer.group_add(group_of(self.stream_id), self.channel_name)
+        await self.catch_up(is_behind=True)
+        self.open_sockets.add(self)
+        self.start_heartbeat()
+
+    async def dispatch(self, message: Any) -> None:
+        # Channels would first visit its one database thread, where a push waits behind others' queries.
+        await (self.stream_events if message["type"] == "stream.events" else super().dispatch)(message)
 
     async def disconnect(self, code: int) -> None:
-        if self.heartbeat:
-            self.heartbeat.cancel()
-            await self.channel_layer.group_discard(group_of(self.stream_id), self.channel_name)
+        if self in self.open_sockets:
+            self.open_sockets.remove(self)
+            await self.leave()
+
+    async def leave(self) -> None:
+        await self.channel_layer.group_discard(group_of(self.stream_id), self.channel_name)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         await self.close()
@@ -65,24 +90,33 @@ class StreamConsumer(AsyncJsonWebsocketConsumer):
             if events:
                 await self.forward(events, even_if_empty=False)
 
-    async def beat(self) -> None:
-        try:
+    @classmethod
+    def start_heartbeat(cls) -> None:
+        if cls.heartbeat is None or cls.heartbeat.done():
+            cls.heartbeat = asyncio.create_task(cls.beat_while_open())
+
+    @classmethod
+    async def beat_while_open(cls) -> None:
+        while cls.open_sockets:
             await asyncio.sleep(HEARTBEAT_SECONDS)
-            while await database_sync_to_async(self.authorize)():
-                # Joining again mends a group that Redis has forgotten.
-                await self.join_group()
-                await self.catch_up()
-                await asyncio.sleep(HEARTBEAT_SECONDS)
+            due = list(cls.open_sockets)
+            for start in range(0, len(due), SOCKETS_A_QUERY):
+                await cls.beat([s for s in due[start : start + SOCKETS_A_QUERY] if s in cls.open_sockets])
+
+    @classmethod
+    async def beat(cls, sockets: Sequence[Self]) -> None:
+        unserved = set(sockets)
+        try:
+            for socket, last_number in (await database_sync_to_async(cls.check_in)(sockets)).items():
+                await socket.catch_up(is_behind=last_number > socket.cursor)
+                unserved.remove(socket)
         except Exception as error:
-            logger.warning("A socket is closed, so that its page reconnects: %s", error)
-        await self.close()
+            logger.warning("%d sockets are closed, so that their pages reconnect: %s", len(unserved), error)
+        await asyncio.gather(*(socket.close() for socket in unserved), return_exceptions=True)
 
-    async def join_group(self) -> None:
-        await self.channel_layer.group_add(group_of(self.stream_id), self.channel_name)
-
-    async def catch_up(self) -> None:
+    async def catch_up(self, *, is_behind: bool) -> None:
         async with self.sending:
-            await self.forward(await self.stored_events(), even_if_empty=True)
+            await self.forward(await self.stored_events() if is_behind else [], even_if_empty=True)
 
     @database_sync_to_async
     def stored_events(self) -> list[dict[str, Any]]:
@@ -101,32 +135,43 @@ class StreamConsumer(AsyncJsonWebsocketConsumer):
 
 
 class GuestConsumer(StreamConsumer):
-    def authorize(self) -> bool:
-        guest_id = guest_id_in(self.scope["cookies"])
-        if guest_id is None:
-            return False
-        listener = Listener.objects.filter(stream_id=self.stream_id, guest_id=guest_id).first()
-        if listener is None:
-            return False
-        self.audience = listener.audience
-        presence.note_present(guest_id, self.channel_name)
-        return True
+    audience: str
+
+    @cached_property
+    def guest_id(self) -> UUID | None:
+        return guest_id_in(self.scope["cookies"])
+
+    @classmethod
+    def check_in(cls, sockets: Sequence[Self]) -> dict[Self, int]:
+        listeners = Listener.objects.filter(stream_id__in=[s.stream_id for s in sockets if s.guest_id])
+        columns = listeners.values_list("stream_id", "guest_id", "audience", "stream__last_number")
+        rights = {(stream, guest): (audience, number) for stream, guest, audience, number in columns}
+        last_numbers, present = {}, {}
+        for socket in sockets:
+            if socket.guest_id and (right := rights.get((socket.stream_id, socket.guest_id))):
+                socket.audience, last_numbers[socket] = right
+                present[socket.channel_name] = socket.guest_id
+        presence.note_present(present)
+        return last_numbers
 
     def may_hear(self, audience: str) -> bool:
         return audience in (EVERYONE, self.audience)
 
-    async def disconnect(self, code: int) -> None:
-        if self.heartbeat:
-            await database_sync_to_async(presence.note_gone)(self.channel_name)
-        await super().disconnect(code)
+    async def leave(self) -> None:
+        await database_sync_to_async(presence.note_gone)(self.channel_name)
+        await super().leave()
 
 
 class WatcherConsumer(StreamConsumer):
     """A researcher, who hears every audience of a stream that they may see."""
 
-    def authorize(self) -> bool:
+    @classmethod
+    def check_in(cls, sockets: Sequence[Self]) -> dict[Self, int]:
+        return {socket: stream.last_number for socket in sockets if (stream := socket.visible_stream())}
+
+    def visible_stream(self) -> Stream | None:
         user = User.objects.filter(pk=self.scope["user"].pk).first()
-        return user is not None and visible_to(user, Stream.objects.filter(pk=self.stream_id)).exists()
+        return visible_to(user, Stream.objects.filter(pk=self.stream_id)).first() if user else None
 
     def may_hear(self, audience: str) -> bool:
         return True

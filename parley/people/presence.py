@@ -1,6 +1,6 @@
 """Who has a socket open."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from uuid import UUID
 
@@ -12,9 +12,13 @@ from parley.people.models import Presence
 GONE_AFTER = timedelta(seconds=30)
 
 
-def note_present(guest_id: UUID, channel: str) -> None:
+def note_present(guests_by_channel: Mapping[str, UUID]) -> None:
+    now = timezone.now()
     Presence.objects.bulk_create(
-        [Presence(guest_id=guest_id, channel=channel, seen_at=timezone.now())],
+        [
+            Presence(guest_id=guest, channel=channel, seen_at=now)
+            for channel, guest in guests_by_channel.items()
+        ],
         update_conflicts=True,
         unique_fields=["channel"],
         update_fields=["seen_at"],

@@ -40,7 +40,7 @@ def test_the_lobby_matches_only_those_who_are_ready_and_connected():
     let_wait(20, connected=False)
     [later] = arrive(study, 1)
     assert not Group.objects.exists()
-    note_present(offline.guest.pk, "socket")
+    note_present({"socket": offline.guest.pk})
     run_timers("CheckLobby")
     assert (offline.reload().heading, later.reload().heading) == ("Pair", "Pair")
     assert ticket_of(reading) is None
@@ -179,7 +179,7 @@ def test_sixty_arrivals_at_once_in_the_lobby_form_twenty_groups_while_others_tim
     def act(person):
         try:
             if person in arriving:
-                note_present(person.guest_id, str(person.pk))
+                note_present({str(person.pk): person.guest_id})
                 submit(person, "0.0", MultiValueDict())
             elif person in leaving:
                 leave(person, WayOut.REMOVED)
