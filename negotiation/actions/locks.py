@@ -10,10 +10,10 @@ from parley.commands import Refused
 
 def lock_session(session_id: UUID | str) -> Session:
     """Call it in a transaction, and read the session's other rows after it."""
-    session = Session.objects.select_for_update().filter(pk=session_id).order_by().first()
-    if session is None:
-        raise Refused("over", _("This negotiation no longer exists."))
-    return session
+    try:
+        return Session.objects.select_for_update().get(pk=session_id)
+    except Session.DoesNotExist:
+        raise Refused("over", _("This negotiation no longer exists.")) from None
 
 
 def lock_seat(seat: Seat) -> Seat:

@@ -12,7 +12,7 @@ from negotiation.actions.moves import make_move
 from negotiation.actions.record import log_activity
 from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.state import draft_state
-from negotiation.views.seats import own_seat
+from negotiation.views.seats import own_role, own_seat
 from parley.commands import Body, command, read_body
 from parley.people.limits import limit_rate
 
@@ -58,9 +58,9 @@ class ActivityBody(Body):
 
 @command
 def move(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
-    seat, body = own_seat(request, session_id), read_body(request, MoveBody)
+    role, body = own_role(request, session_id), read_body(request, MoveBody)
     decision = Decision(MoveKind(body.kind), body.offer, body.message)
-    return {"number": make_move(session_id, seat.role, Actor.PERSON, body.seen, decision).number}
+    return {"number": make_move(session_id, role, Actor.PERSON, body.seen, decision).number}
 
 
 @command

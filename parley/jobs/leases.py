@@ -10,6 +10,7 @@ from datetime import timedelta
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
+from parley.jobs.models import Job
 from parley.jobs.work import Claim
 
 logger = logging.getLogger(__name__)
@@ -40,10 +41,16 @@ def _renew_forever() -> None:
     while True:
         time.sleep(RENEW_SECONDS)
         try:
-            for claim, until in list(_held.values()):
-                if time.monotonic() < until:
-                    claim.row.update(check_at=timezone.now() + LEASE)
+            _renew([claim for claim, until in list(_held.values()) if time.monotonic() < until])
         except DatabaseError as error:
             logger.warning("Leases were not renewed: %s", error)
         finally:
             connection.close()
+
+
+def _renew(claims: list[Claim]) -> None:
+    """One statement for all first attempts, another for all second ones, and so on."""
+    for attempt in {claim.job.attempt for claim in claims}:
+        ids = [claim.job.pk for claim in claims if claim.job.attempt == attempt]
+        running = Job.objects.filter(pk__in=ids, attempt=attempt, status=Job.Status.RUNNING)
+        running.update(check_at=timezone.now() + LEASE)

@@ -4,7 +4,6 @@ import logging
 from contextlib import suppress
 from datetime import timedelta
 
-from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -22,13 +21,16 @@ FIRST_RETRY = timedelta(seconds=1)
 def claim_job(key: str) -> Claim | None:
     """Take a due job. Of any number of workers that try, one gets it."""
     now = timezone.now()
-    due = Job.objects.filter(key=key, status=Job.Status.WAITING, run_after__lte=now)
-    job = due.first()
-    if job is None or not due.filter(attempt=job.attempt).update(
-        status=Job.Status.RUNNING, attempt=F("attempt") + 1, check_at=now + LEASE
-    ):
+    try:
+        job = Job.objects.get(key=key)
+    except Job.DoesNotExist:
         return None
+    if job.status != Job.Status.WAITING or job.run_after > now:
+        return None
+    unclaimed = Job.objects.filter(pk=job.pk, status=Job.Status.WAITING, attempt=job.attempt)
     job.attempt += 1
+    if not unclaimed.update(status=Job.Status.RUNNING, attempt=job.attempt, check_at=now + LEASE):
+        return None
     return Claim(job)
 
 
