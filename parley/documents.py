@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
+from yaml.composer import Composer
 
 from parley.text import storable
 
@@ -15,6 +16,10 @@ MAX_BYTES = 5_000_000
 MAX_YAML_BYTES = 1_000_000
 MAX_DEPTH = 40
 MAX_VALUES = 500_000
+# YAML takes a hundred times longer to read than JSON.
+MAX_YAML_VALUES = 100_000
+MAX_JSON_MARKS = 2_000_000
+MAX_PROBLEMS = 10_000
 LABEL = re.compile(r"yes|no|on|off|0\d+|\d+(:\d+)+", re.IGNORECASE)
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -26,6 +31,7 @@ class DocumentError(ValueError):
 
 def read_json(content: bytes | str, name: str, *, max_bytes: int = MAX_BYTES) -> Any:
     _check_size(content, name, max_bytes)
+    check_json_density(content, name)
     try:
         document = json.loads(content, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
@@ -37,6 +43,15 @@ def read_json(content: bytes | str, name: str, *, max_bytes: int = MAX_BYTES) ->
     except ValueError as error:
         raise DocumentError(f"{name}: {error}") from None
     return _checked(document, name)
+
+
+def check_json_density(content: bytes | str, name: str) -> None:
+    """Parsed, each `[],` takes thirty times its size, so they are counted first."""
+    counts = map(content.count, ",[{") if isinstance(content, str) else map(content.count, b",[{")
+    if sum(counts) > MAX_JSON_MARKS:
+        raise DocumentError(
+            f"{name}: it holds too many values: the limit is {MAX_JSON_MARKS:,} commas and brackets."
+        )
 
 
 def read_yaml(
@@ -67,6 +82,8 @@ def parse(model: type[Model], document: Any, name: str) -> Model:
 
 def explain(error: ValidationError) -> str:
     """The first few problems of a document, on one line."""
+    if error.error_count() > MAX_PROBLEMS:
+        return f"{error.error_count():,} values are missing or wrong. Check that it is the right file."
     problems = []
     for problem in error.errors()[:5]:
         place = " ".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"])
@@ -75,7 +92,20 @@ def explain(error: ValidationError) -> str:
     return " ".join(problems)
 
 
-class _Loader(yaml.SafeLoader):
+class _Loader(Composer, yaml.CSafeLoader):
+    """The parser in C, for speed, under the composer in Python, whose stack cannot overflow."""
+
+    def __init__(self, content: bytes | str) -> None:
+        yaml.CSafeLoader.__init__(self, content)
+        Composer.__init__(self)
+        self.values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.values += 1
+        if self.values > MAX_YAML_VALUES:
+            raise ValueError(f"it holds more than the limit of {MAX_YAML_VALUES:,} values.")
+        return super().compose_node(parent, index)
+
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         if not hasattr(node, "is_flat"):
             _without_repeats((key.value, None) for key, _ in node.value if isinstance(key, yaml.ScalarNode))

@@ -62,8 +62,10 @@ if database["ENGINE"].endswith("sqlite3"):
 else:
     # A worker has many more threads than PostgreSQL has connections to give.
     pool = {"min_size": 1, "max_size": env.int("PARLEY_DATABASE_CONNECTIONS", 16)}
-    database["OPTIONS"] = {**database.get("OPTIONS", {}), "pool": pool}
-    database["CONN_HEALTH_CHECKS"] = True
+    # Left alone, the pool tries ever more rarely, and so doubles the length of an outage.
+    retrying = {"reconnect_timeout": 3, "reconnect_failed": lambda pool: pool.check()}
+    database["OPTIONS"] = {**database.get("OPTIONS", {}), "pool": pool | retrying}
+    database["ENGINE"] = "parley.postgres"
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from mediation.conversation import MAX_TURNS
 from mediation.errors import InputError
 from mediation.runs.record import Run
 from mediation.runs.transcripts import transcript_run
@@ -39,7 +40,7 @@ class Camper(BaseModel):
 
 class Dialogue(BaseModel):
     dialogue_id: int | None = None
-    chat_logs: list[Message]
+    chat_logs: list[Message] = Field(max_length=MAX_TURNS)
     participant_info: dict[str, Camper] = Field(min_length=2, max_length=2)
 
 

@@ -12,7 +12,7 @@ from mediation.runs.casino import read_casino
 from mediation.runs.record import FORMAT, VERSION, Run
 from mediation.runs.table import read_table
 from mediation.scenarios.schema import Scenario
-from parley.documents import parse
+from parley.documents import check_json_density, parse
 from parley.text import storable
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -41,6 +41,7 @@ def read_runs(
 
 def run_in(content: bytes, name: str) -> Run | None:
     """The run, if this is a run's file. A long one holds more values than `read_json` allows a document."""
+    check_json_density(content, name)
     try:
         document = json.loads(content)
     except (ValueError, RecursionError):

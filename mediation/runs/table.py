@@ -6,23 +6,27 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
+from mediation.conversation import MAX_TURNS
 from mediation.errors import InputError
 from mediation.runs.record import Run
 from mediation.runs.transcripts import id_for, transcript_run
 from mediation.scenarios.schema import MAX_PARTIES, MEDIATOR, Agenda, Scenario
-from parley.documents import parse
+from parley.documents import MAX_BYTES, parse
 from parley.text import storable
 
 SEPARATORS = ",;\t|"
 COLUMNS = ("speaker", "text")
 ROWS_ABOVE_THE_HEADER = 20
+MAX_COLUMNS = 20_000
 DEFAULT_TOPIC = "The matter under discussion"
 
 
 def read_table(content: bytes, name: str, topics: Sequence[str], scenario: Scenario | None) -> Run:
     if topics and scenario:
         raise InputError("A scenario has its own topics. Give topics or a scenario, not both.")
-    rows = list(_rows(_text(content, name), name))
+    rows = list(itertools.islice(_rows(_text(content, name), name), MAX_TURNS + 1))
+    if len(rows) > MAX_TURNS:
+        raise InputError(f"{name}: it has more than the limit of {MAX_TURNS:,} turns. Split it.")
     speakers = {id_for(speaker): speaker for speaker, _ in reversed(rows)}
     ids = _seats_in(scenario, speakers, name) if scenario else {key: key for key in speakers}
     turns = [{"speaker": ids[id_for(speaker)], "text": text} for speaker, text in rows]
@@ -30,6 +34,8 @@ def read_table(content: bytes, name: str, topics: Sequence[str], scenario: Scena
 
 
 def _text(content: bytes, name: str) -> str:
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{name}: it is larger than the limit of {MAX_BYTES:,} bytes. Split it.")
     try:
         text = content.decode("utf-8-sig")
         if storable(text) == text:
@@ -43,9 +49,8 @@ def _rows(text: str, name: str) -> Iterator[tuple[str, str]]:
     for separator in SEPARATORS:
         reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
         try:
-            titles = (
-                [id_for(cell) for cell in row] for row in itertools.islice(reader, ROWS_ABOVE_THE_HEADER)
-            )
+            top = itertools.islice(reader, ROWS_ABOVE_THE_HEADER)
+            titles = ([id_for(cell) for cell in row[:MAX_COLUMNS]] for row in top)
             header = next((row for row in titles if {*COLUMNS} <= {*row}), None)
         except csv.Error:
             continue
@@ -63,9 +68,13 @@ def _rows_below(
     width = max(index for index, title in enumerate(header, 1) if title)
     body = itertools.islice(io.StringIO(text, newline=None), line, None)
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-    place = f"{name}, line {line + 1}"
+    lines_read = 0
     try:
         for row in reader:
+            start, lines_read = line + lines_read + 1, reader.line_num
+            if not any(row):
+                continue
+            place = f"{name}, line {start}"
             cells = dict(zip(header, row, strict=False))
             speaker, said = (cells.get(column, "").strip() for column in COLUMNS)
             if any(cell.strip() for cell in row[width:]):
@@ -76,8 +85,8 @@ def _rows_below(
                 )
             if said and tuple(map(id_for, (speaker, said))) != COLUMNS:
                 yield speaker, said
-            place = f"{name}, line {line + reader.line_num + 1}"
     except csv.Error:
+        place = f"{name}, line {line + lines_read + 1}"
         raise InputError(
             f"{place}: its quotes do not pair up. Put the whole text in quotes, and double those inside it."
         ) from None

@@ -12,6 +12,9 @@ from negotiation.domains.additive import MAX_ISSUES, MAX_OPTIONS
 from negotiation.specs import ScenarioSpec
 from parley.documents import DocumentError, parse
 
+# A range of options takes a few bytes to write, and a score for each of them in every profile to hold.
+MAX_SCORES = 200_000
+
 
 class Profile(BaseModel):
     weights: dict[str, float] = {}
@@ -77,7 +80,9 @@ class Found(BaseModel):
         return name[:1].upper() + name[1:]
 
 
-def collect_issues(issues: Iterable[tuple[str, list[str]]], where: str) -> dict[str, list[str]]:
+def collect_issues(
+    issues: Iterable[tuple[str, list[str]]], where: str, profiles: int
+) -> dict[str, list[str]]:
     collected: dict[str, list[str]] = {}
     for name, options in issues:
         if name in collected:
@@ -89,6 +94,11 @@ def collect_issues(issues: Iterable[tuple[str, list[str]]], where: str) -> dict[
             raise DocumentError(f"{where}: it has more than the limit of {MAX_ISSUES} issues.")
     if not collected:
         raise DocumentError(f"{where}: it lists no issues.")
+    if sum(map(len, collected.values())) * profiles > MAX_SCORES:
+        raise DocumentError(
+            f"{where}: its options times {profiles} profiles pass the limit of {MAX_SCORES:,}. "
+            "Keep two profiles."
+        )
     return collected
 
 

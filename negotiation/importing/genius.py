@@ -8,8 +8,6 @@ from defusedxml import DefusedXmlException, ElementTree
 from negotiation.importing.found import Found, Profile, collect_issues, discount_or_none, number, steps
 from parley.documents import DocumentError
 
-MAX_XML_BYTES = 2_000_000
-
 
 def read_genius(files: dict[str, bytes]) -> Found:
     roots = {name: _parse(name, content) for name, content in files.items()}
@@ -18,13 +16,12 @@ def read_genius(files: dict[str, bytes]) -> Found:
         raise DocumentError(f"it needs one domain file, with <negotiation_template>, and has {len(domains)}.")
     where = domains[0]
     listed = ((_name(issue), _options(issue, where)) for issue in roots.pop(where).iter("issue"))
-    issues = collect_issues(listed, where)
-    return Found(issues=issues, profiles={PurePath(n).stem: _profile(root, n) for n, root in roots.items()})
+    issues = collect_issues(listed, where, profiles=len(roots))
+    profiles = {PurePath(name).stem: _profile(root, name, len(roots)) for name, root in roots.items()}
+    return Found(issues=issues, profiles=profiles)
 
 
 def _parse(name: str, content: bytes) -> Element:
-    if len(content) > MAX_XML_BYTES:
-        raise DocumentError(f"{name}: it is larger than the limit of {MAX_XML_BYTES:,} bytes.")
     try:
         return ElementTree.fromstring(content)
     except DefusedXmlException:
@@ -51,7 +48,7 @@ def _options(issue: Element, file: str) -> list[str]:
     raise DocumentError(f'{where}: its type is "{_kind(issue)}". Only discrete and integer issues are read.')
 
 
-def _profile(root: Element, file: str) -> Profile:
+def _profile(root: Element, file: str, profiles: int) -> Profile:
     if root.tag != "utility_space":
         raise DocumentError(f"{file}: it is neither a Genius domain nor a utility space. Remove it.")
     if root.get("type") == "nonlinear" or root.find(".//hyperRectangle") is not None:
@@ -61,11 +58,13 @@ def _profile(root: Element, file: str) -> Profile:
         reserved_value=_setting(root, "reservation", file),
         discount=discount_or_none(_setting(root, "discount_factor", file)),
     )
-    for issue in root.iter("issue"):
+    listed = ((_name(issue), _options(issue, file)) for issue in root.iter("issue"))
+    for issue, options in zip(
+        root.iter("issue"), collect_issues(listed, file, profiles).values(), strict=True
+    ):
         where = f'{file}, issue "{_name(issue)}"'
         if issue.get("index") in weights:
             profile.weights[_name(issue)] = number(weights[issue.get("index")], f"{where}, weight")
-        options = _options(issue, file)
         scores = (
             _item_scores(issue, where) if _kind(issue) == "discrete" else _line(issue, len(options), where)
         )

@@ -74,9 +74,9 @@ def read_geniusweb(files: dict[str, bytes]) -> Found:
     if not spaces:
         raise DocumentError(f"no JSON file in it holds a {SPACE}.")
     first = next(iter(spaces))
-    issues = _issues(spaces[first].domain, first)
+    issues = _issues(spaces[first].domain, first, len(spaces))
     for name, space in spaces.items():
-        if {i: set(o) for i, o in _issues(space.domain, name).items()} != {
+        if {i: set(o) for i, o in _issues(space.domain, name, len(spaces)).items()} != {
             i: set(o) for i, o in issues.items()
         }:
             raise DocumentError(f"{name}: its domain differs from that of {first}.")
@@ -85,14 +85,15 @@ def read_geniusweb(files: dict[str, bytes]) -> Found:
     )
 
 
-def _issues(domain: WebDomain, file: str) -> dict[str, list[str]]:
+def _issues(domain: WebDomain, file: str, profiles: int) -> dict[str, list[str]]:
     def options(name: str, values: ValueSet) -> list[str]:
         if values.range is None:
             return [label(value) for value in values.values]
         low, high, step = dict(values.range).values() if isinstance(values.range, Range) else values.range
         return steps(low, high, step, f'{file}, issue "{name}"')
 
-    return collect_issues(((name, options(name, values)) for name, values in domain.issues.items()), file)
+    listed = ((name, options(name, values)) for name, values in domain.issues.items())
+    return collect_issues(listed, file, profiles)
 
 
 def _profile(space: Space, issues: dict[str, list[str]], file: str) -> Profile:

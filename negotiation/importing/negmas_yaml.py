@@ -66,7 +66,7 @@ def read_negmas(files: dict[str, bytes]) -> Found:
         raise DocumentError(f"it needs one file that lists the `issues`, and has {len(spaces)}.")
     where = spaces[0]
     listed = parse(OutcomeSpace, documents.pop(where), where).issues
-    issues = collect_issues(((issue.name, _options(issue, where)) for issue in listed), where)
+    issues = collect_issues(((issue.name, _options(issue, where)) for issue in listed), where, len(documents))
     return Found(
         issues=issues, profiles={PurePath(n).stem: _profile(d, issues, n) for n, d in documents.items()}
     )

@@ -41,7 +41,10 @@ def _renew_forever() -> None:
     while True:
         time.sleep(RENEW_SECONDS)
         try:
-            _renew([claim for claim, until in list(_held.values()) if time.monotonic() < until])
+            held, now = list(_held.values()), time.monotonic()
+            _renew([claim for claim, until in held if now < until])
+            for overdue in (claim for claim, until in held if now >= until):
+                overdue.row.update(error="It ran out of time.")
         except DatabaseError as error:
             logger.warning("Leases were not renewed: %s", error)
         finally:

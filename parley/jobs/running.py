@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 from datetime import timedelta
 
+from django.db import OperationalError
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -16,6 +17,8 @@ from parley.text import storable
 logger = logging.getLogger(__name__)
 
 FIRST_RETRY = timedelta(seconds=1)
+# A dead worker or database is not the job's fault, unless it is the job that kills the worker each time.
+SPARE_ATTEMPTS = 5
 
 
 def claim_job(key: str) -> Claim | None:
@@ -40,11 +43,13 @@ def run_job(key: str) -> None:
         return
     work: Work = import_string(claim.job.work)(claim)
     with suppress(Superseded), renewed(claim, work.time_limit):
-        if claim.job.attempt > work.max_attempts:
-            _give_up(work, claim.job.error or "The worker died or ran out of time at each attempt.")
+        if claim.job.attempt > work.max_attempts + (0 if claim.job.error else SPARE_ATTEMPTS):
+            _give_up(work, claim.job.error or "The worker or the database failed at each attempt.")
             return
         try:
             work.run()
+        except OperationalError:
+            logger.exception("Job %s lost the database, and runs again when its lease ends", key)
         except Exception as error:
             logger.exception("Job %s failed at attempt %d", key, claim.job.attempt)
             _retry_or_give_up(work, storable(f"{type(error).__name__}: {error}"))

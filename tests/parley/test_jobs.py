@@ -1,8 +1,9 @@
 from datetime import timedelta
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from parley.jobs.actions import enqueue, sweep
@@ -60,6 +61,29 @@ def test_a_failing_job_is_tried_three_times_and_leaves_nothing_half_done(failure
         hurry()
     job = Job.objects.get()
     assert (job.status, job.attempt, Guest.objects.count()) == (status, 3, guests)
+
+
+@pytest.mark.parametrize(
+    ("deaths", "error", "status"), [(7, "", "done"), (8, "", "failed"), (3, "Slow", "failed")]
+)
+def test_a_job_outlives_more_workers_than_it_may_fail_itself(deaths, error, status):
+    queue()
+    for _ in range(deaths):
+        claim_job("one").row.update(error=error)
+        hurry()
+        sweep()
+    run_due_jobs()
+    assert Job.objects.get().status == status
+
+
+def test_a_lost_database_is_not_the_jobs_failure(monkeypatch):
+    queue()
+    monkeypatch.setattr(AddGuest, "run", Mock(side_effect=[OperationalError] * 4 + [None]))
+    for _ in range(5):
+        run_due_jobs()
+        hurry()
+        sweep()
+    assert Job.objects.values_list("status", "attempt").get() == ("done", 5)
 
 
 def test_a_worker_whose_lease_ran_out_cannot_write():

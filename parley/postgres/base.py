@@ -1,0 +1,20 @@
+"""Django's PostgreSQL backend, with a pool that recovers at once when the database has restarted."""
+
+from typing import Any
+
+from django.db.backends.postgresql import base
+from psycopg import OperationalError
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        """In place of CONN_HEALTH_CHECKS, which sleeps 1, 2, 4, 8… seconds after each dead connection."""
+        connection = super().get_new_connection(conn_params)
+        if pool := self.pool:
+            try:
+                pool.check_connection(connection)
+            except OperationalError:
+                pool.putconn(connection)
+                pool.check()
+                return super().get_new_connection(conn_params)
+        return connection
