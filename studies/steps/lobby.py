@@ -63,7 +63,7 @@ class Lobby(StepKind):
 
     def last_active(self, place: Place) -> datetime | None:
         ticket = _ticket_at(place)
-        return ticket and (ticket.ended_at or ticket.deadline)
+        return (ticket.ended_at or ticket.deadline) if ticket else None
 
     def bot_turn(self, place: Place, rng: Random) -> dict[str, list[str]] | None:
         ticket = _ticket_at(place)

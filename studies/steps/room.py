@@ -98,7 +98,7 @@ class Room(GroupStep):
         return Go.NEXT
 
     def last_active_in(self, place: Place, meeting: Meeting) -> datetime | None:
-        return meeting.room and (meeting.room.ended_at or meeting.room.deadline)
+        return (meeting.room.ended_at or meeting.room.deadline) if meeting.room else None
 
     def play_as_bot(self, seating: Seating, rng: Random) -> None:
         room = seating.meeting.room
