@@ -6,9 +6,19 @@ from typing import NamedTuple
 
 from odrl.policies.model import Constraint, Named, Policy, Rule, all_conditions, all_rules, leaves, spread
 from odrl.policies.values import quantity
-from odrl.policies.vocabulary import RULE_KINDS, same_action
+from odrl.policies.vocabulary import BOUNDS, RULE_KINDS, same_action
 
 _BRINGS_RULES = frozenset({"inheritFrom", *RULE_KINDS})
+
+
+class Form(NamedTuple):
+    """A way in which some value of an operand is written."""
+
+    operand: str
+    scale: str
+    is_loose: bool
+    """Whether it is a whole day, or has months."""
+    is_bound: bool
 
 
 class Clauses(NamedTuple):
@@ -17,8 +27,7 @@ class Clauses(NamedTuple):
     obligations: tuple[Rule, ...]
     unseen: frozenset[tuple[str, str]]
     """What brings in rules that cannot be read: a parent policy, or a rule given by its name alone."""
-    time_forms: frozenset[tuple[str, str, bool]]
-    """For each date or duration: its operand, its scale, and whether it is a whole day or has months."""
+    forms: frozenset[Form]
 
 
 def action_of(clause: Rule) -> str:
@@ -47,7 +56,7 @@ def clauses_of(policy: Policy, widest: bool = False) -> Clauses:
     if widest and policy.shared.relations:
         rules = tuple(_widened(rule, policy.shared) if rule.kind == "permission" else rule for rule in rules)
     unseen = {pair for pair in policy.shared.extras if brings_unseen_rules(*pair)}
-    time_forms: set[tuple[str, str, bool]] = set()
+    forms: set[Form] = set()
     for rule in all_rules(rules):
         if rule.extras:
             unseen.update(
@@ -55,22 +64,26 @@ def clauses_of(policy: Policy, widest: bool = False) -> Clauses:
                 for key, text in rule.extras
                 if brings_unseen_rules(key, text) or (key == "@id" and not rule.actions)
             )
-        time_forms |= _time_forms(rule)
+        forms |= _forms(rule)
     clauses = [clause for rule in rules for clause in _split(rule)]
     permissions, prohibitions, obligations = (
         tuple(clause for clause in clauses if clause.kind == kind) for kind in RULE_KINDS
     )
-    return Clauses(permissions, prohibitions, obligations, frozenset(unseen), frozenset(time_forms))
+    return Clauses(permissions, prohibitions, obligations, frozenset(unseen), frozenset(forms))
 
 
 @lru_cache(maxsize=4096)
-def _time_forms(rule: Rule) -> frozenset[tuple[str, str, bool]]:
+def _forms(rule: Rule) -> frozenset[Form]:
     return frozenset(
-        (leaf.operand, found.scale, bool(found.slack))
+        Form(
+            leaf.operand,
+            found.scale if found else "label",
+            bool(found and found.slack),
+            leaf.operator in BOUNDS,
+        )
         for leaf in leaves(all_conditions(rule))
         if isinstance(leaf, Constraint)
         for found in map(quantity, leaf.values)
-        if found and found.scale != "number"
     )
 
 

@@ -12,69 +12,71 @@ from odrl.policies.vocabulary import BOUNDS, EXCLUSIONS, UPPER_BOUNDS
 _HOLDS = Labels(False, frozenset({"holds"}))
 
 
-class Calendar(NamedTuple):
-    """One way to read dates beside times of day, and months beside days."""
+class Convention(NamedTuple):
+    """One way to read dates beside times of day, months beside days, and numbers beside labels."""
 
     whole_days: bool = True
     long_months: bool = False
+    codes: frozenset[str] = frozenset()
+    """The operands whose numbers are labels like any other, as in the versions "2" and "beta"."""
 
 
-USUAL = Calendar()
+USUAL = Convention()
 
 
 @lru_cache(maxsize=4096)
-def rule_region(rule: Rule, calendar: Calendar = USUAL) -> Region:
+def rule_region(rule: Rule, convention: Convention = USUAL) -> Region:
     """The uses that a rule with a single action covers, apart from which action that is."""
-    region = all_of(rule.constraints + rule.actions[0].refinements, calendar)
+    region = all_of(rule.constraints + rule.actions[0].refinements, convention)
     for relation, entities in rule.relations:
-        region = intersect(region, unite(_entity_region(relation, entity, calendar) for entity in entities))
+        region = intersect(region, unite(_entity_region(relation, entity, convention) for entity in entities))
     return region
 
 
-def all_of(conditions: tuple[Condition, ...], calendar: Calendar = USUAL) -> Region:
+def all_of(conditions: tuple[Condition, ...], convention: Convention = USUAL) -> Region:
     if len(conditions) == 1:
-        return _region(conditions[0], calendar)
-    return reduce(intersect, [_region(condition, calendar) for condition in conditions], EVERYTHING)
+        return _region(conditions[0], convention)
+    return reduce(intersect, [_region(condition, convention) for condition in conditions], EVERYTHING)
 
 
 def identity(entity: Named) -> str:
     return entity.name or dict(entity.extras).get("source", repr(entity.extras)).strip('"')
 
 
-def _entity_region(relation: str, entity: Named, calendar: Calendar) -> Region:
+def _entity_region(relation: str, entity: Named, convention: Convention) -> Region:
     named = Box({Axis(relation, "label"): Labels(False, frozenset({identity(entity)}))})
-    return intersect((named,), all_of(entity.refinements, calendar))
+    return intersect((named,), all_of(entity.refinements, convention))
 
 
 @lru_cache(maxsize=16_384)
-def _region(condition: Condition, calendar: Calendar) -> Region:
+def _region(condition: Condition, convention: Convention) -> Region:
     if isinstance(condition, Reference):
         return (Box({Axis(UNKNOWN_OPERAND, condition.uid): _HOLDS}),)
     if isinstance(condition, Logical):
-        return _logical_region(condition, calendar)
+        return _logical_region(condition, convention)
     if not is_decidable(condition):
         term = (condition.operator, labels(condition), condition.unit, condition.by_reference)
         return (Box({Axis(condition.operand, term): _HOLDS}),)
     if condition.operator in BOUNDS and (bound := quantity(condition.values[0])):
-        start, end = _extent(bound, calendar)
+        start, end = _extent(bound, convention)
         cut = start if condition.operator in ("lt", "gteq") else end
         axis = Axis(condition.operand, (bound.scale, condition.unit))
         return (Box({axis: Ranges(condition.operator in UPPER_BOUNDS, (cut,))}),)
-    named = _sets(condition, condition.values, calendar)
+    named = _sets(condition, condition.values, convention)
     if condition.operator in EXCLUSIONS:
         return (Box({axis: values.complement() for axis, values in named.items()}),)
     each = condition.values if condition.operator == "isAllOf" else ()
-    required = [pair for value in each for pair in _sets(condition, (value,), calendar).items()]
+    required = [pair for value in each for pair in _sets(condition, (value,), convention).items()]
     return tuple(
         Box({axis: values}, tuple(pair for pair in required if pair[0] == axis))
         for axis, values in named.items()
     )
 
 
-def _logical_region(logical: Logical, calendar: Calendar) -> Region:
+def _logical_region(logical: Logical, convention: Convention) -> Region:
     if logical.connective in ("and", "andSequence"):
-        return all_of(logical.members, calendar)
-    branches = [_region(member, calendar) for member in logical.members]
+        return all_of(logical.members, convention)
+    branches = [_region(member, convention) for member in logical.members]
     if logical.connective == "or":
         return unite(branches)
     once: Region = ()
@@ -85,11 +87,12 @@ def _logical_region(logical: Logical, calendar: Calendar) -> Region:
     return once
 
 
-def _sets(constraint: Constraint, values: tuple[Value, ...], calendar: Calendar) -> dict[Axis, ValueSet]:
-    names = frozenset(label(value) for value in values if point(value) is None)
+def _sets(constraint: Constraint, values: tuple[Value, ...], convention: Convention) -> dict[Axis, ValueSet]:
+    points = [None if constraint.operand in convention.codes else point(value) for value in values]
+    names = frozenset(label(value) for value, found in zip(values, points, strict=True) if found is None)
     stretches: dict[str, list[tuple[Cut, Cut]]] = {}
-    for found in filter(None, map(point, values)):
-        stretches.setdefault(found.scale, []).append(_extent(found, calendar))
+    for found in filter(None, points):
+        stretches.setdefault(found.scale, []).append(_extent(found, convention))
     sets: dict[Axis, ValueSet] = {
         Axis(constraint.operand, (scale, constraint.unit)): spans(parts) for scale, parts in stretches.items()
     }
@@ -99,8 +102,8 @@ def _sets(constraint: Constraint, values: tuple[Value, ...], calendar: Calendar)
     return sets
 
 
-def _extent(found: Quantity, calendar: Calendar) -> tuple[Cut, Cut]:
-    if found.scale == "instant" and found.slack and calendar.whole_days:
+def _extent(found: Quantity, convention: Convention) -> tuple[Cut, Cut]:
+    if found.scale == "instant" and found.slack and convention.whole_days:
         return (found.amount, BEFORE), (found.amount + found.slack, BEFORE)
-    amount = found.amount + (found.slack if found.scale == "duration" and calendar.long_months else 0)
+    amount = found.amount + (found.slack if found.scale == "duration" and convention.long_months else 0)
     return (amount, BEFORE), (amount, AFTER)

@@ -1,9 +1,10 @@
 """The strict reading: a rule is a set of uses, and what is lawful depends on its kind and on the role."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
-from odrl.checking.clauses import Clauses, action_of, by_action, clauses_of
-from odrl.checking.meaning import Calendar, rule_region
+from odrl.checking.clauses import Clauses, Form, action_of, by_action, clauses_of
+from odrl.checking.meaning import Convention, identity, rule_region
 from odrl.checking.regions import (
     Region,
     covers,
@@ -17,7 +18,7 @@ from odrl.checking.regions import (
 )
 from odrl.checking.violations import Role, Violation
 from odrl.policies.model import Constraint, Policy, Rule, all_conditions, all_rules, leaves
-from odrl.policies.vocabulary import includes, overlap
+from odrl.policies.vocabulary import SCALE_OF_OPERAND, includes, overlap
 
 Rules = tuple[Rule, ...]
 Test = Callable[[Region, Region], bool]
@@ -53,26 +54,32 @@ def _violations(agreement: Policy, hard: Policy, role: Role, widest: bool) -> li
     if hard.rules:
         for key, text in sorted(agreed.unseen - limits.unseen):
             found[Violation("unseen", (), operand=f'"{key}": {text[:200]}')] = None
-    for calendar in _calendars(agreed.time_forms | limits.time_forms):
-        check = _Check(agreed, limits, agreement.conflict == "perm", calendar)
+    for convention in _conventions(agreed.forms | limits.forms):
+        check = _Check(agreed, limits, agreement.conflict == "perm", convention)
         found |= dict.fromkeys(check.for_assigner() if role == "assigner" else check.for_assignee())
     return list(found)
 
 
-def _calendars(forms: frozenset[tuple[str, str, bool]]) -> list[Calendar]:
+@lru_cache(maxsize=256)
+def _conventions(forms: frozenset[Form]) -> list[Convention]:
     """Where dates meet times of day, or months meet days, a term must be lawful however that is read."""
-    mixed = {scale for operand, scale, loose in forms if loose and (operand, scale, False) in forms}
+    exact = {(form.operand, form.scale) for form in forms if not form.is_loose}
+    mixed = {form.scale for form in forms if form.is_loose and (form.operand, form.scale) in exact}
+    codes = frozenset(
+        {form.operand for form in forms if form.scale == "number" and (form.operand, "label") in exact}
+        - {form.operand for form in forms if form.is_bound or form.operand in SCALE_OF_OPERAND}
+    )
     return [
-        Calendar(whole_days, long_months)
+        Convention(whole_days, long_months, codes)
         for whole_days in ((True, False) if "instant" in mixed else (True,))
         for long_months in ((False, True) if "duration" in mixed else (False,))
     ]
 
 
 class _Check:
-    def __init__(self, agreed: Clauses, hard: Clauses, permissions_win: bool, calendar: Calendar) -> None:
+    def __init__(self, agreed: Clauses, hard: Clauses, permissions_win: bool, convention: Convention) -> None:
         self.agreed, self.hard = agreed, hard
-        self.permissions_win, self.calendar = permissions_win, calendar
+        self.permissions_win, self.convention = permissions_win, convention
 
     def for_assigner(self) -> Iterator[Violation]:
         for action, limits in by_action(self.hard.permissions).items():
@@ -95,8 +102,8 @@ class _Check:
 
     def _region(self, rules: Rules) -> Region:
         if len(rules) == 1:
-            return rule_region(rules[0], self.calendar)
-        return unite(rule_region(rule, self.calendar) for rule in rules)
+            return rule_region(rules[0], self.convention)
+        return unite(rule_region(rule, self.convention) for rule in rules)
 
     def _granted(self, action: str, permissions: Rules | None = None) -> Region:
         """What is granted of exactly this action. A narrower one may be granted more, or less."""
@@ -143,7 +150,11 @@ class _Check:
         """Each use that a permission gives must fall under an alternative whose duties are all imposed."""
         imposed = _duties(permission, "duty") + self.agreed.obligations
         unmet = {
-            limit: [breach for duty in limit.duties for breach in self._imposes(duty, imposed)]
+            limit: [
+                breach
+                for duty in limit.duties
+                for breach in self._imposes(duty, _on_debtor(limit, duty, imposed))
+            ]
             for limit in limits
         }
         rest = subtract(given, self._region(tuple(limit for limit in limits if not unmet[limit])))
@@ -192,7 +203,17 @@ class _Check:
         return faults
 
     def _bans_are_bearable(self, action: str, limits: Rules) -> list[Violation]:
-        bans = tuple(ban for ban in self.agreed.prohibitions if overlap(action_of(ban), action))
+        # Where the hard policy says what can be borne of a narrower action, that decides.
+        narrower = tuple(
+            limit
+            for limit in self.hard.prohibitions
+            if limit not in limits and includes(action, action_of(limit))
+        )
+        bans = tuple(
+            ban
+            for ban in self.agreed.prohibitions
+            if overlap(action_of(ban), action) and not _covering(narrower, action_of(ban))
+        )
         # A ban on a broader action takes in other actions too, which no hard prohibition says can be borne.
         if broader := tuple(
             ban
@@ -204,16 +225,36 @@ class _Check:
 
     def _duties_are_bearable(self) -> Iterator[Violation]:
         limits = _every_duty(self.hard)
-        for duty in _every_duty(self.agreed) if limits else ():
-            related = [limit for limit in limits if overlap(action_of(limit), action_of(duty))]
+        for parent, duty in _every_duty(self.agreed) if limits else ():
+            related = [pair for pair in limits if overlap(action_of(pair[1]), action_of(duty))]
             # A limit on a penalty says nothing of the price. A penalty without its own limit has the price's.
-            alike = [limit for limit in related if _is_penalty(limit) == _is_penalty(duty)]
+            alike = [pair for pair in related if _is_penalty(pair[1]) == _is_penalty(duty)]
             applying = alike or (related if _is_penalty(duty) else [])
-            region = self._region((duty,))
-            if region and any(region == self._region((limit,)) for limit in applying):
-                continue
-            for limit in applying:
-                yield from self._blame("heavier_duty", reaches, region, (limit,), (duty,))
+            choices = self._limits_by_alternative(parent, applying)
+            yield from min((self._excess(duty, choice) for choice in choices), key=len)
+
+    def _limits_by_alternative(self, parent: Rule, limits: list[tuple[Rule, Rule]]) -> list[Rules]:
+        """A needed permission with limits of its own on a duty is held to those, and not to another's."""
+        general = tuple(limit for holder, limit in limits if holder.kind != "permission")
+        needs = [
+            need
+            for need in dict.fromkeys(holder for holder, _ in limits)
+            if need.kind == parent.kind == "permission"
+            and action_of(need) == action_of(parent)
+            and reaches(self._granted(action_of(need), (parent,)), self._region((need,)))
+        ]
+        own = [general + tuple(limit for holder, limit in limits if holder == need) for need in needs]
+        return own or [tuple(limit for _, limit in limits)]
+
+    def _excess(self, duty: Rule, limits: Rules) -> list[Violation]:
+        region = self._region((duty,))
+        if region and any(region == self._region((limit,)) for limit in limits):
+            return []
+        return [
+            breach
+            for limit in limits
+            for breach in self._blame("heavier_duty", reaches, region, (limit,), (duty,))
+        ]
 
 
 def _covering(rules: Rules, action: str) -> Rules:
@@ -230,9 +271,25 @@ def _duties(rule: Rule, kind: str) -> Rules:
     )
 
 
-def _every_duty(clauses: Clauses) -> list[Rule]:
-    rules = all_rules(clauses.permissions + clauses.prohibitions + clauses.obligations)
-    return [rule for rule in rules if rule.kind not in ("permission", "prohibition")]
+def _on_debtor(limit: Rule, required: Rule, imposed: Rules) -> Rules:
+    """Without the duties that fall on a party other than the one whom the hard rule binds."""
+    debtors = dict(limit.relations + required.relations).get("assignee")
+    if not debtors:
+        return imposed
+    names = set(map(identity, debtors))
+    return tuple(
+        duty for duty in imposed if names.issuperset(map(identity, dict(duty.relations).get("assignee", ())))
+    )
+
+
+def _every_duty(clauses: Clauses) -> list[tuple[Rule, Rule]]:
+    """Each duty of any kind, after the policy's rule that it belongs to."""
+    return [
+        (parent, rule)
+        for parent in clauses.permissions + clauses.prohibitions + clauses.obligations
+        for rule in all_rules((parent,))
+        if rule.kind not in ("permission", "prohibition")
+    ]
 
 
 def _is_penalty(duty: Rule) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 from odrl.policies.model import Constraint, Policy, PolicyError, Rule, Value, all_conditions, leaves
 from odrl.policies.reader import MAX_DEPTH, read_policies, read_policy
 from odrl.policies.values import quantity
-from odrl.policies.vocabulary import DURATION_OPERANDS
+from odrl.policies.vocabulary import SCALE_OF_OPERAND
 
 MAX_BYTES = 2_000_000
 
@@ -25,8 +25,6 @@ _SCALE_OF_DATATYPE = {"xsd:duration": "duration", "xsd:date": "instant", "xsd:da
 _SCALE_OF_DATATYPE |= dict.fromkeys(
     ("xsd:integer", "xsd:int", "xsd:decimal", "xsd:double", "xsd:float"), "number"
 )
-_SCALE_OF_OPERAND = dict.fromkeys(DURATION_OPERANDS, "duration") | {"dateTime": "instant"}
-_SCALE_OF_OPERAND |= dict.fromkeys(("count", "payAmount", "percentage"), "number")
 
 
 def load_policy(path: Path) -> Policy:
@@ -85,7 +83,7 @@ def _refuse_typos_in(rule: Rule, within: str) -> None:
 def _intended_scale(constraint: Constraint, value: Value) -> str | None:
     if declared := _SCALE_OF_DATATYPE.get(value.datatype or constraint.datatype or ""):
         return declared
-    return _SCALE_OF_OPERAND.get(constraint.operand) if re.match(r"(PT?)?\d", value.text) else None
+    return SCALE_OF_OPERAND.get(constraint.operand) if re.match(r"(PT?)?\d", value.text) else None
 
 
 def _read_bytes(path: Path) -> bytes:

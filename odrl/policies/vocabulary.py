@@ -40,6 +40,8 @@ DECIDABLE_OPERATORS = BOUNDS | SET_OPERATORS | {"eq", "neq"}
 OPERATORS = DECIDABLE_OPERATORS | _words("hasPart isA isPartOf")
 
 DURATION_OPERANDS = _words("delayPeriod elapsedTime meteredTime timeInterval")
+SCALE_OF_OPERAND = dict.fromkeys(DURATION_OPERANDS, "duration") | {"dateTime": "instant"}
+SCALE_OF_OPERAND |= dict.fromkeys(("count", "payAmount", "percentage"), "number")
 OPERANDS = DURATION_OPERANDS | _words(
     """absolutePosition absoluteSize absoluteSpatialPosition absoluteTemporalPosition count dateTime
     deliveryChannel device event fileFormat industry language media payAmount percentage product purpose
@@ -78,6 +80,8 @@ _SUCCESSORS = {
     "attachPolicy": "cc:Notice",
     "attachSource": "cc:SourceCode",
     "commercialize": "cc:CommercialUse",
+    # The Dataspace Protocol's schemas spell it so.
+    "cc:CommericalUse": "cc:CommercialUse",
     "copy": "reproduce",
     "export": "transform",
     "license": "grantUse",

@@ -38,6 +38,24 @@ def paid(*duties, action="use"):
     return policy(rule(action, duty=list(duties)))
 
 
+def version(operator, value):
+    return use(term("version", operator, value))
+
+
+def priced(operator, read, distribute):
+    prices = {"read": read, "distribute": distribute}
+    return policy(*(rule(action, duty=[pay(operator, price)]) for action, price in prices.items()))
+
+
+def licensed(*duties):
+    return policy(rule("use", assignee="urn:buyer", duty=list(duties)))
+
+
+TIERS = policy(
+    rule("use", count("eq", 10), duty=[pay("lteq", 100)]),
+    rule("use", count("gteq", 50), duty=[pay("lteq", 600)]),
+)
+BEARABLE = policy(prohibition=[rule("use", count("gt", 50)), rule("print")])
 EVENT = term("event", "eq", "launch")
 REFINED_PAYMENT = {
     "action": {"rdf:value": "compensate", "refinement": [term("payAmount", "eq", 500, unit=EURO), EVENT]}
@@ -93,6 +111,26 @@ FOR_THE_ASSIGNER = {
         policy(rule("use", duty=[pay("eq", 500)]), rule("print")),
         False,
     ),
+    "a duty on the assignee by name": (
+        licensed(pay("gteq", 400)),
+        licensed(pay("eq", 500, assignee="urn:buyer")),
+        True,
+    ),
+    "a duty moved to another party": (
+        licensed(pay("gteq", 400)),
+        licensed(pay("eq", 500, assignee="urn:seller")),
+        False,
+    ),
+    "commercial use as dataspaces spell it": (use(count("lteq", 9)), policy(rule("cc:CommericalUse")), False),
+    "a narrower limit loosens no broader one": (
+        policy(rule("use", count("lteq", 9)), rule("print")),
+        policy(rule("print")),
+        False,
+    ),
+    "a name beside a barred number": (version("isNoneOf", ["1.0", "beta"]), version("eq", "stable"), True),
+    "a barred number beside a name": (version("isNoneOf", ["1.0", "beta"]), version("eq", 1), False),
+    "a name beside a bound": (version("lteq", 2), version("eq", "stable"), False),
+    "a count in words": (use(count("neq", 5)), use(count("eq", "five")), False),
     "a broader ban": (ban("print"), ban("use"), True),
     "a narrower ban": (ban("use"), ban("print"), False),
     "a ban with a condition": (ban("sell"), ban("sell", EVENT), False),
@@ -110,6 +148,31 @@ FOR_THE_ASSIGNEE = {
     "a dear obligation": (paid(pay("lteq", 600)), use() | must(pay("eq", 601)), False),
     "a dear second payment": (must(pay("lteq", 600)), must(pay("eq", 1), pay("eq", 900)), False),
     "another currency": (must(pay("lteq", 600)), must(rule("compensate", term("payAmount", "eq", 5))), False),
+    "each permission at its own price": (priced("lteq", 100, 600), priced("eq", 80, 500), True),
+    "a permission at the other's price": (priced("lteq", 100, 600), priced("eq", 500, 80), False),
+    "a price on a permission with no limit of its own": (
+        paid(pay("lteq", 100), action="read"),
+        priced("eq", 80, 500),
+        False,
+    ),
+    "an obligation beside the prices": (
+        priced("lteq", 100, 600) | must(pay("lteq", 300)),
+        priced("eq", 80, 500),
+        False,
+    ),
+    "the dearer tier at its price": (
+        TIERS,
+        policy(rule("use", count("lteq", 60), duty=[pay("eq", 500)])),
+        True,
+    ),
+    "the cheaper tier at the dearer price": (
+        TIERS,
+        policy(rule("use", count("lteq", 20), duty=[pay("eq", 500)])),
+        False,
+    ),
+    "a number beside a barred name": (version("neq", "beta"), version("eq", "2.0"), True),
+    "a narrower ban that is said to be bearable": (BEARABLE, ban("print"), True),
+    "another narrower ban": (BEARABLE, ban("read"), False),
     "a ban that bites later": (ban("use", count("gt", 50)), ban("print", count("gt", 60)), True),
     "a ban that bites sooner": (ban("use", count("gt", 50)), ban("use", count("gteq", 50)), False),
     "a ban on a broader action": (ban("distribute"), ban("use"), False),
