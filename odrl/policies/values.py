@@ -83,7 +83,7 @@ def point(value: Value) -> Quantity | None:
 def label(value: Value) -> str:
     """Equal for two values just when they are the same member of a set."""
     if (found := point(value)) is None:
-        return unicodedata.normalize("NFC", value.expanded or value.text)
+        return " ".join(unicodedata.normalize("NFC", value.expanded or value.text).split())
     amount = found.amount if isinstance(found.amount, int) else found.amount.normalize()
     return str(amount) if found.scale == "number" else f"{found.scale} {amount} {found.slack}"
 

@@ -1,9 +1,11 @@
+import io
 import json
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from odrl import count_hard_violations
+from odrl.management.commands.odrl import Command
 from tests.odrl.documents import scenario, term, use
 
 
@@ -24,6 +26,15 @@ def save_scenario(save, documents):
 def test_normalize_prints_one_spelling(save, capsys):
     call_command("odrl", "normalize", save("p.json", {"odrl:permission": {"action": {"@id": "odrl:use"}}}))
     assert json.loads(capsys.readouterr().out)["permission"] == [{"action": "use"}]
+
+
+def test_json_is_printed_as_utf8_in_any_locale(save, monkeypatch):
+    printed = io.BytesIO()
+    monkeypatch.setattr("sys.stdout", io.TextIOWrapper(printed, "ascii", write_through=True))
+    Command().run_from_argv(
+        ["parley", "odrl", "normalize", save("p.json", use(term("spatial", "eq", "Łódź")))]
+    )
+    assert "Łódź" in printed.getvalue().decode()
 
 
 def test_check_explains_a_violation_and_exits_with_1(save, capsys):

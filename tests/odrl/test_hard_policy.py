@@ -72,6 +72,11 @@ FOR_THE_ASSIGNER = {
         use(place("eq", "Zu\u0308rich")),
         False,
     ),
+    "a barred label with other spaces": (
+        use(place("neq", "New\u00a0York ")),
+        use(place("eq", "New York")),
+        False,
+    ),
     "a wider exclusion": (use(place("neq", "US")), use(place("isNoneOf", ["US", "CN"])), True),
     "a required label lacking": (use(place("isAllOf", ["EU", "UK"])), use(place("eq", "EU")), False),
     "every required label": (use(place("isAllOf", ["EU", "UK"])), use(place("isAnyOf", ["UK", "EU"])), True),
