@@ -60,6 +60,7 @@ class RunAdmin(PagedAdmin):
     list_display = ("__str__", "arm", "difficulty", "seed", "status", "turns", "agreement", "judges")
     list_filter = ("source", "arm", "difficulty", "status", "agreement")
     search_fields = ("title", "experiment__name", "scope")
+    ordering = ("-pk",)
     actions = ("judge_selected",)
     pages = {"run.json": "file", "draft/": "draft"}
 

@@ -75,7 +75,7 @@ def visit(client, method, url, data=None):
     cookies = deepcopy(client.cookies)
     with transaction.atomic(), connection.execute_wrapper(note):
         response = getattr(client, method)(url, data)
-        if response.headers.get("Location", "").endswith("/change/"):
+        if response.headers.get("Location", "").partition("?")[0].endswith("/change/"):
             response = client.get(response.url)
         text = response.getvalue().decode(errors="replace")
         transaction.set_rollback(True)

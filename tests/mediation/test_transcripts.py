@@ -65,7 +65,7 @@ def test_a_csv_reads_the_same_however_it_was_saved(content):
         (CLEAN + 'Sales,"Yes\nDesign,Good\n', "line 5: its quotes do not pair up"),
         ("speaker,text\nA,Hi\n", "the parties who speak number 1"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
-        (CLEAN + "Sales,Again\n" * 1000, "1,003 turns"),
+        (CLEAN + "Sales,Again\n" * 1000, "more than the limit of 1,000 turns"),
     ],
     ids=range(7),
 )
