@@ -7,6 +7,9 @@ class StudiesConfig(AppConfig):
     name = "studies"
 
     def ready(self) -> None:
+        from negotiation.signals import move_made
         from studies.bundling import load_bundled
+        from studies.lost_time import flag_lost_time
 
         load_after_migrate(self, load_bundled)
+        move_made.connect(flag_lost_time)

@@ -16,9 +16,6 @@ from studies.exports.selection import Batch, Round, scope_part
 from support_agent.models import Advice
 from support_agent.specs import PANEL_KEY, PanelSetup
 
-# These say nothing about how the two sides negotiate.
-BROKEN_OFF = (Session.Status.RUNNING, Session.Status.PARTNER_FAILED, Session.Status.STOPPED)
-
 
 @lru_cache(maxsize=128)
 def _landmarks(domain: Domain) -> tuple[list[tuple[float, float]], Sequence[float] | None]:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 
 from studies.design.conditions import label_of
-from studies.exports.outcomes import BROKEN_OFF, outcomes_in
+from studies.exports.outcomes import outcomes_in
 from studies.exports.participants import people_in
 from studies.exports.selection import Selection
+from studies.lost_time import is_broken_off
 from studies.reports.rooms import ROOM_AGREEMENT, Units, room_values
 
 CONFIDENCE = 0.95
@@ -91,7 +92,7 @@ def results_of(selection: Selection, factor: str = "") -> Results:
             visit = outcome.visit
             if visit.round_number is None:
                 continue
-            if outcome.session.status in BROKEN_OFF:
+            if is_broken_off(outcome.session):
                 broken_off += 1
                 continue
             rounds, flagged = rounds + 1, flagged + bool(outcome.session.flags)

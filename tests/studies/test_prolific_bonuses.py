@@ -14,9 +14,11 @@ from parley.documents import DocumentError
 from parley.jobs.running import run_due_jobs
 from studies.actions.exits import leave
 from studies.actions.publishing import Unfit, publish
+from studies.exports.selection import Selection
 from studies.prolific.bonus_rule import BonusRule, Result, work_out
 from studies.prolific.models import Bonus
 from studies.prolific.money import in_major_units
+from studies.reports.results import results_of
 from studies.ways_out import WayOut
 from tests.studies.building import CONSENT, Person, published, rounds
 from tests.studies.prolific_world import THIRTY_PENCE, bonus_step, page_url
@@ -98,14 +100,23 @@ def test_people_see_the_rule_and_what_they_earned_and_a_broken_round_is_made_goo
     assert "Round 2 was cut short through no fault of yours" in person.html
 
 
-@pytest.mark.parametrize(("first_mover", "cents"), [("partner", 200), ("participant", 0)])
-def test_time_that_ran_out_on_a_stuck_partner_is_our_fault(db, first_mover, cents):
-    person = Person(published(bonus_step(), rounds(), defaults={"first_mover": first_mover})).send()
+@pytest.mark.parametrize(
+    ("first_mover", "minutes_ago", "cause"),
+    [("partner", 10, "answer was overdue"), ("participant", 60, "were down"), ("participant", 10, "")],
+)
+def test_time_that_ran_out_on_a_stuck_partner_or_in_an_outage_is_our_fault(
+    db, first_mover, minutes_ago, cause
+):
+    study = published(bonus_step(), rounds(), defaults={"first_mover": first_mover, "time_limit": 600})
+    person = Person(study).send()
     person.start_round()
-    hour = timedelta(hours=1)
-    Session.objects.update(started_at=F("started_at") - hour, deadline=F("deadline") - hour)
+    earlier = timedelta(minutes=minutes_ago)
+    Session.objects.update(started_at=F("started_at") - earlier, deadline=F("deadline") - earlier)
     person.reload()
-    assert Bonus.objects.get().cents == cents
+    flags, results = Session.objects.get().flags, results_of(Selection(study))
+    assert cause in flags.get("time_lost", "")
+    expected = (200, 0, 1) if cause else (0, 1, 0)
+    assert (Bonus.objects.get().cents, results.rounds, results.broken_off) == expected
 
 
 def test_a_partners_set_delay_is_no_fault_of_ours(db):

@@ -178,6 +178,17 @@ def test_while_prolific_is_down_people_are_let_in_and_verified_later(world, faul
     assert world.arrive(victim).heading == "Consent"
 
 
+def test_a_made_up_entry_that_finished_during_an_outage_loses_its_place(world):
+    world.open()
+    made_up = replace(world.take_place(), id="madeup")
+    working, world.fake.interfere = world.fake.interfere, outage
+    thief = world.arrive(made_up).send(consent="yes").send()
+    assert thief.row.way_out == "done"
+    world.fake.interfere = working
+    run_jobs("Poll")
+    assert (thief.row.way_out, thief.row.prolific_entry.verification) == ("removed", "failed")
+
+
 def test_a_signed_link_is_verified_once_and_then_dropped_from_the_address(world):
     world.open(signs_links=True)
     submission, browser = world.take_place(), Client()

@@ -1,13 +1,13 @@
 """Fixing a bonus when a participant leaves."""
 
-from datetime import timedelta
 from random import Random
 from typing import Any
 
-from negotiation.models import Seat, Session
+from negotiation.models import Session
 from negotiation.points import POINTS_PER_UTILITY
 from studies.lobby.pay import pay_for_waiting
 from studies.lobby.results import RoomResult, room_results
+from studies.lost_time import is_broken_off
 from studies.models import Participant, Visit
 from studies.prolific.bonus_rule import BonusRule, Result, Working, work_out
 from studies.prolific.bonus_step import BonusStep
@@ -17,9 +17,6 @@ from studies.ways_out import WayOut
 
 # They finished, or could not because of us.
 EARNING = (WayOut.DONE, WayOut.OVER_BUDGET, WayOut.UNMATCHED)
-BROKEN = (Session.Status.RUNNING, Session.Status.PARTNER_FAILED, Session.Status.STOPPED)
-# A program whose answer was this late when time ran out was stuck, or its worker was down.
-STUCK_AFTER = timedelta(seconds=30)
 # A room's flags for faults of ours that can cost its people their deal.
 ROOM_FAULTS = {"parties_failed", "interrupted"}
 
@@ -68,18 +65,7 @@ def _in_room(room: RoomResult) -> Result | None:
 
 def _at_desk(visit: Visit) -> Result | None:
     seat = visit.seat
-    if seat is None or seat.discounted_utility is None or _was_broken_for(seat):
+    if seat is None or seat.discounted_utility is None or is_broken_off(seat.session):
         return None
     agreed = seat.session.status == Session.Status.AGREED
     return Result(utility=seat.discounted_utility, reserved_value=seat.reserved_value, agreed=agreed)
-
-
-def _was_broken_for(seat: Seat) -> bool:
-    session = seat.session
-    if session.status != Session.Status.TIMED_OUT or session.deadline is None:
-        return session.status in BROKEN
-    # The clock's own move has passed the turn on.
-    partner = session.setup.seats[1 - session.role_to_move].partner
-    last_offer = session.moves.filter(role__isnull=False).last()
-    had = session.deadline - (last_offer.created_at if last_offer else session.started_at)
-    return partner is not None and had >= timedelta(seconds=partner.delay) + STUCK_AFTER

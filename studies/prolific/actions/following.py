@@ -104,6 +104,8 @@ def _conclude_check(entry: Entry, *, is_confirmed: bool) -> None:
         Participant.objects.filter(pk=participant.pk).update(identity=participant.token.hex)
         flag_participant(participant, "prolific_not_confirmed", "Prolific knows no such submission.")
         leave(participant, WayOut.REMOVED)
+        # One who has finished meanwhile must not keep a real person's place, or count in the results.
+        Participant.objects.filter(pk=participant.pk, way_out=WayOut.DONE).update(way_out=WayOut.REMOVED)
 
 
 def _apply(recruitment: Recruitment, found: Submissions, began: datetime) -> None:
