@@ -1,5 +1,6 @@
 """A question, as a study version freezes it."""
 
+import re
 from typing import Annotated, Self
 
 from django.db import models
@@ -12,8 +13,15 @@ NAME_RULE = "Use lower-case letters, digits and _, starting with a letter, as in
 MAX_OPTIONS = 300
 AGREEMENT = ("Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agree")
 
+
+def _checked_name(text: str) -> str:
+    if not re.fullmatch(NAME_PATTERN, text):
+        raise ValueError(f'"{text[:60]}" cannot be a name. {NAME_RULE}')
+    return text
+
+
 # It becomes a column or a value in the export, so it must be a plain name in R and pandas.
-Name = Annotated[str, StringConstraints(pattern=NAME_PATTERN)]
+Name = Annotated[str, AfterValidator(_checked_name)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300, pattern=r"^[^\r\n]+$")]
 # Browsers send other line ends than files do, which must not make a new version.
 Prose = Annotated[str, AfterValidator(lambda text: text.replace("\r\n", "\n").strip())]
@@ -58,6 +66,8 @@ class ItemSpec(Spec):
             raise ValueError("Give at least two options")
         if len(set(self.options)) < len(self.options):
             raise ValueError("Two options are the same. Reword one")
+        if self.options and self.kind in (ItemKind.NUMBER, ItemKind.TEXT):
+            raise ValueError(f"A {self.kind} item has no options. Remove them, or choose another kind")
         if self.kind == ItemKind.SLIDER and len(self.options) not in (0, 2):
             raise ValueError("A slider's options label its two ends, so give two or none")
         return self
@@ -65,6 +75,11 @@ class ItemSpec(Spec):
     @model_validator(mode="after")
     def range_fits(self) -> Self:
         ends = [end for end in (self.minimum, self.maximum) if end is not None]
+        if ends and self.kind not in WITH_RANGE:
+            raise ValueError(
+                "Only number and slider items have a minimum or a maximum. Remove them. "
+                "A Likert item has one point for each of its options"
+            )
         if self.kind == ItemKind.SLIDER and sum(end.is_integer() for end in ends) < 2:
             raise ValueError("A slider needs a whole number as its minimum and as its maximum")
         if len(ends) == 2 and ends[0] >= ends[1]:

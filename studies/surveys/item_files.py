@@ -19,6 +19,7 @@ NEEDED = ("name", "kind", "text")
 ALIASES = {
     "type": "kind",
     "question": "text",
+    "choices": "options",
     "min": "minimum",
     "max": "maximum",
     "correct_answer": "correct",
@@ -49,7 +50,7 @@ def read_items(content: bytes, file_name: str) -> ItemFile:
         }
         if missing := [column for column in NEEDED if column not in cells]:
             raise DocumentError(
-                f"{place}: it has no {' or '.join(missing)}. Fill that in, or delete the row."
+                f"{place}: it has no {' and no '.join(missing)}. Fill that in, or delete the row."
             )
         item = _item(cells, place)
         if item.name in items:
@@ -148,6 +149,8 @@ def _value(column: str, cell: str) -> Any:
             return _one_of(KINDS, cell, ", ".join(ItemKind.values))
         case "required" | "reverse":
             return _one_of(TRUTHS, cell, "yes or no")
+        case "options" if len(_parts(cell)) < 2:
+            raise ValueError("Give at least two, with | between them.")
         case "options" | "correct":
             return _parts(cell)
         case "minimum" | "maximum":

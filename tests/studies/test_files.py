@@ -66,6 +66,7 @@ def test_a_clone_has_the_design_but_rows_of_its_own(researcher):
         ({"defaults": {"partner": "nobody"}}, 'partner "nobody" is not under'),
         ({"materials": {"partner": {"soft": {"name": "P", "strategy": "os.system"}}}}, "not a valid choice"),
         ({"steps": [page("p", kind="dance")]}, "no kind of step"),
+        ({"steps": [page("Intro")]}, '"Intro" cannot be a name. Use lower-case'),
         ({"steps": [page("p"), page("p")]}, "already exists"),
         ({"steps": [page("p", items=[item("a")])]}, 'takes no "items"'),
         ({"steps": [page("p", only_for={"f": ["x"]})]}, "no level of this study"),
