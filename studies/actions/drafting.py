@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import Max
 
 from parley.commands import Refused
 from parley.llm.budgets import set_budget
@@ -15,7 +15,6 @@ from studies.design.document import MAX_ITEMS
 from studies.design.items import ItemSpec
 from studies.design.thawing import thaw_items
 from studies.models import Step, Study
-from studies.steps.debrief import Debrief
 
 APPLY_AT_ONCE = ("capacity", "needs_personal_link", "max_cost", "max_tokens")
 
@@ -33,15 +32,12 @@ def save_settings(study: Study, changed: Sequence[str], researcher: User) -> Non
 
 
 @transaction.atomic
-def add_step(step: Step) -> None:
-    """Save it last, or just before a closing debrief. Takes the study's lock."""
-    steps = lock_study(step.study).steps
-    last = steps.last()
-    step.position = last.position + 1 if last else 0
-    if last and last.kind == Debrief.name and step.kind != Debrief.name:
-        step.position = last.position
-        steps.filter(pk=last.pk).update(position=F("position") + 1)
+def place_step(step: Step, after: Step | None) -> None:
+    """Save it, new or not, after that step or else first. Takes the study's lock."""
+    others = list(lock_study(step.study).steps.exclude(pk=step.pk or 0))
+    step.position = others.index(after) + 1 if after in others else 0
     step.save()
+    _renumber([*others[: step.position], step, *others[step.position :]])
 
 
 @transaction.atomic
@@ -50,6 +46,10 @@ def move_step(step: Step, by: int) -> None:
     steps = list(lock_study(step.study).steps.all())
     index = steps.index(step)
     steps.insert(max(0, index + by), steps.pop(index))
+    _renumber(steps)
+
+
+def _renumber(steps: list[Step]) -> None:
     for position, each in enumerate(steps):
         each.position = position
     Step.objects.bulk_update(steps, ["position"])

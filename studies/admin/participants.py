@@ -5,12 +5,14 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
 from mediation.rooms.api import Room
 from parley.commands import Refused
 from studies.actions import oversight
 from studies.admin.pages.frame import render_page, whole_number
+from studies.admin.round_settings import MEDIA_CSS
 from studies.design.conditions import label_of
 from studies.models import Participant
 from studies.sharing import studies_of
@@ -41,6 +43,9 @@ class ParticipantAdmin(ModelAdmin):
     ordering = ("-pk",)
     actions = None
 
+    class Media:
+        css = MEDIA_CSS
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Participant]:
         return Participant.objects.filter(study__in=studies_of(request.user)).order_by("-pk")
 
@@ -55,6 +60,9 @@ class ParticipantAdmin(ModelAdmin):
         return False
 
     has_change_permission = has_delete_permission = has_add_permission
+
+    def code(self, participant: Participant) -> str:
+        return format_html('<span class="study-link">{}</span>', participant.code)
 
     def status(self, participant: Participant) -> str:
         return participant.get_way_out_display() or "Under way"

@@ -1,4 +1,4 @@
-from itertools import count
+from itertools import count, takewhile
 from typing import Any
 
 from django import forms
@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.http import Http404, HttpRequest
 from unfold import widgets
 
-from studies.actions.drafting import add_step, next_item_position
+from studies.actions.drafting import next_item_position, place_step
 from studies.admin.parts import PartAdmin, PartInline, name_is_taken, study_in_hand
 from studies.admin.round_settings import SETTINGS, changes_field
 from studies.design.document import MAX_ITEMS
@@ -77,6 +77,13 @@ class StepForm(forms.ModelForm[Step]):
     study: Study
     step_kind: StepKind
     option_names: list[str]
+    after = forms.ModelChoiceField(
+        Step.objects.none(),
+        label="Comes after",
+        required=False,
+        empty_label="Nothing: it comes first",
+        widget=widgets.UnfoldAdminSelectWidget,
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -86,9 +93,20 @@ class StepForm(forms.ModelForm[Step]):
             if not field.is_required()
         }
         self.initial = {**self.initial, **defaults, **self.instance.options}
-        if "text" in self.fields and (self.step_kind.has_items or self.step_kind.has_rounds):
+        if after := self.fields.get("after"):
+            self._offer_places(after)
+        if "text" in self.fields and (self.step_kind.has_items or self.option_names):
             # The questions or the settings below are what one came for.
             self.fields["text"].widget.attrs["rows"] = 3
+
+    def _offer_places(self, field: Any) -> None:
+        def is_earlier(step: Step) -> bool:
+            return step != self.instance if self.instance.pk else step.kind not in self.step_kind.goes_before
+
+        field.queryset = self.study.steps.exclude(pk=self.instance.pk or 0)
+        field.label_from_instance = lambda step: f"{step.title} ({step.name})"
+        earlier = list(takewhile(is_earlier, self.study.steps.all()))
+        field.initial = earlier[-1] if earlier else None
 
     def clean_name(self) -> str:
         if name_is_taken(self.instance, self.study, self.cleaned_data["name"]):
@@ -104,6 +122,7 @@ class StepAdmin(PartAdmin):
             "title",
             "text",
             "name",
+            "after",
             *_option_fields(request, kind),
             *(["timing"] if kind.may_repeat else []),
             "only_for",
@@ -144,11 +163,8 @@ class StepAdmin(PartAdmin):
 
     def save_model(self, request: HttpRequest, obj: Step, form: Any, change: bool) -> None:
         obj.options = {name: form.cleaned_data[name] for name in form.option_names}
-        if change:
-            obj.save()
-        else:
-            obj.study, obj.kind = form.study, form.step_kind.name
-            add_step(obj)
+        obj.study, obj.kind = form.study, form.step_kind.name
+        place_step(obj, form.cleaned_data["after"])
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         formset.save()

@@ -19,20 +19,24 @@ steps:
   - name: consent
     kind: consent
     title: Taking part
-    text: |
+    text: >
       This is a demonstration of a negotiation study, and takes about ten minutes. You will read some
       instructions, negotiate three times with a computer program, and answer a few questions.
 
+
       Your offers, messages and answers are stored on this site. Nothing is sent anywhere else.
+
 
       You can stop at any time, and the link at the foot of this page erases your data.
   - name: instructions
     kind: instructions
     title: How it works
-    text: |
+    text: >
       You and a partner take turns to make offers. An offer names one option for every issue.
 
+
       On your turn, you can **accept** the last offer, **send an offer** of your own, or **end** the negotiation.
+
 
       Each offer is worth some **points** to you, which your partner cannot see. If there is no deal, you get
       a fixed number of points, which is shown while you negotiate. Try to get as many points as you can.
@@ -40,7 +44,7 @@ steps:
     kind: instructions
     title: Your assistant
     only_for: {support: [coach]}
-    text: |
+    text: >
       You have an assistant, behind the chat button at the bottom of the page. You can ask it what to offer,
       or whether to accept. It can fill in an offer for you, but you decide what is sent.
   - name: check
@@ -101,7 +105,7 @@ steps:
   - name: debrief
     kind: debrief
     title: About this study
-    text: |
+    text: >
       Half of the participants have an assistant, which follows a few fixed rules. Half face a partner that
       gives way steadily, and half one that holds firm until late. The study compares what they achieve.
 materials:

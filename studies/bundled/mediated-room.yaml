@@ -12,19 +12,22 @@ steps:
   - name: consent
     kind: consent
     title: Taking part
-    text: |
+    text: >
       This is a demonstration of a group study, and takes about fifteen minutes. You will chat with two
       other parties to settle a contract, and answer a few questions. If too few people are here, computer
       programs play the other parties.
 
+
       The others in your group read what you write. It is stored on this site, and sent nowhere else.
+
 
       You can stop at any time, and the link at the foot of this page erases your words and answers.
   - name: instructions
     kind: instructions
     title: How it works
-    text: |
+    text: >
       A **package** names one option for every topic, and gives each party points that only they can see.
+
 
       Talk in the chat, and put a package on the table when you like. There is a deal as soon as
       **everyone accepts the same package**. If time runs out first, you get your **walk-away value**.
@@ -77,6 +80,6 @@ steps:
   - name: debrief
     kind: debrief
     title: About this study
-    text: |
+    text: >
       Half of the groups have a mediator, which follows a few fixed rules, and half have none. The study
       compares how often they agree, and how fair the talks feel.

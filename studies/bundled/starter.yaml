@@ -5,21 +5,25 @@ steps:
   - name: consent
     kind: consent
     title: Taking part
-    text: |
+    text: >
       This is a research study about negotiation. You will read some instructions, negotiate, and answer a
       few questions.
 
+
       We record your offers, messages and answers, and when you made them. If the study uses an AI model,
       what you type may be sent to that model's provider, so please include nothing that identifies you.
+
 
       Taking part is your choice. You can stop at any time, and the link at the foot of this page erases your data.
   - name: instructions
     kind: instructions
     title: How it works
-    text: |
+    text: >
       You and a partner take turns to make offers. An offer names one option for every issue.
 
+
       On your turn, you can **accept** the last offer, **send an offer** of your own, or **end** the negotiation.
+
 
       Each offer is worth some **points** to you, which your partner cannot see. If there is no deal, you get
       a fixed number of points, which is shown while you negotiate. Try to get as many points as you can.
@@ -53,5 +57,5 @@ steps:
   - name: debrief
     kind: debrief
     title: About this study
-    text: |
+    text: >
       Thank you. Your partner was a computer program. We are studying how people negotiate in different settings.

@@ -11,6 +11,7 @@ LOBBY, ROOM = "lobby", "room"
 MAX_SIZE = 6
 MAX_WAIT_SECONDS = 7200
 MAX_CENTS_A_MINUTE = 1000
+WHEN_GONE = {"end": "ends if somebody goes", "agent": "an agent replaces whoever goes"}
 
 
 def names_in(text: str) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
+from django.utils.text import Truncator
 
 from parley.documents import DocumentError, parse
 from studies.design.document import Timing
@@ -98,6 +99,10 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_inline_title(self) -> str:
+        """The admin's theme shows it above the question's fields."""
+        return f"{self.name}: {Truncator(self.text).chars(70)}"
 
     def clean(self) -> None:
         if self.text and all(re.match(NAME_PATTERN, name) for name in (self.name, self.scale or self.name)):

@@ -9,8 +9,8 @@ from django.contrib.auth.models import User
 from studies.design.conditions import applies
 from studies.design.document import Design
 from studies.prolific.bonus_rule import MAX_CENTS, BonusRule
-from studies.prolific.money import Currency
-from studies.steps.base import Place, StepKind
+from studies.prolific.money import Currency, as_money
+from studies.steps.base import AFTER_PREPARING, Place, StepKind
 
 if TYPE_CHECKING:
     from studies.design.plan import Stop
@@ -26,6 +26,7 @@ class BonusStep(StepKind):
     template = "studies/prolific/bonus_step.html"
     Options = BonusRule
     asks_nothing = True
+    goes_before = ("comprehension", *AFTER_PREPARING)
 
     def option_fields(self, user: User) -> dict[str, forms.Field]:
         def cents(label: str) -> forms.Field:
@@ -57,6 +58,14 @@ class BonusStep(StepKind):
                 "pays these pence or cents, or if this is empty, its share of the cap.",
             ),
         }
+
+    def summary(self, options: dict[str, Any]) -> list[str]:
+        rule = BonusRule(**options)
+        amounts = (rule.cents_per_100_points, rule.floor_cents, rule.cap_cents)
+        rate, floor, cap = (as_money(cents, rule.currency) for cents in amounts)
+        unit = {"gain": "100 points above no deal", "points": "100 points", "agreement": "an agreement"}
+        paid = "all rounds" if rule.paid_rounds == "all" else "one round at random"
+        return [f"{rate} for {unit[rule.measure]}", paid, f"from {floor} to {cap}"]
 
     def problems(self, design: Design, stop: "Stop") -> Iterable[str]:
         steps = [step for step in design.steps if step.kind == self.name]

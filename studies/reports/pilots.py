@@ -9,6 +9,7 @@ from django.db.models import Q
 from studies.design.conditions import label_of
 from studies.exports.participants import people_in
 from studies.exports.selection import Selection
+from studies.lobby.results import room_results
 from studies.models import Pilot
 from studies.ways_out import WayOut
 
@@ -19,6 +20,7 @@ class BotReport:
     code: str
     cell: str
     way_out: str
+    # Counted rounds and rooms.
     rounds: int
     seconds: float | None
     calls: int
@@ -69,7 +71,7 @@ def pilot_report(pilot: Pilot) -> PilotReport:
                     code=bot.code,
                     cell=label_of(bot.cell),
                     way_out=bot.way_out,
-                    rounds=person.rounds_finished,
+                    rounds=person.rounds_finished + sum(each.seat is not None for each in room_results(bot)),
                     seconds=person.seconds,
                     calls=len(person.calls),
                     tokens=sum(call.prompt_tokens + call.completion_tokens for call in person.calls),

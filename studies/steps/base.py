@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from studies.design.plan import Stop
 
 FormData = MultiValueDict[str, str]
+# The kinds that a participant should be prepared for.
+AFTER_PREPARING = ("practice", "rounds", "lobby", "pair", "room", "debrief")
 
 
 class Go(Enum):
@@ -77,10 +79,16 @@ class StepKind:
     needs_group = False
     # Whoever times out with only such steps left has finished.
     asks_nothing = False
+    # The admin suggests putting a new one before the first step of these kinds.
+    goes_before: tuple[str, ...] = ("debrief",)
 
     def option_fields(self, user: User) -> dict[str, forms.Field]:
         """The admin's fields for `Step.options`. Their cleaned values must be JSON."""
         return {}
+
+    def summary(self, options: dict[str, Any]) -> list[str]:
+        """A draft's main options in a few words each, for the list of steps."""
+        return []
 
     def freeze_options(self, options: dict[str, Any]) -> dict[str, Any]:
         """From a draft's options to a version's. A kind that refers to rows copies them here."""

@@ -9,7 +9,7 @@ from pydantic import Field
 from negotiation.specs import Spec
 from studies.design.document import Design
 from studies.models import Answer
-from studies.steps.base import Go, Place, Verdict
+from studies.steps.base import AFTER_PREPARING, Go, Place, Verdict
 from studies.steps.instructions import Instructions
 from studies.steps.survey import Survey
 from studies.ways_out import WayOut
@@ -32,10 +32,14 @@ class Comprehension(Survey):
     template = "studies/steps/comprehension.html"
     Options = ComprehensionOptions
     may_repeat = False
+    goes_before = AFTER_PREPARING
 
     def option_fields(self, user: User) -> dict[str, forms.Field]:
         help_text = "Whoever has a wrong answer at the last try leaves the study."
         return {"tries": forms.IntegerField(min_value=1, max_value=MAX_TRIES, help_text=help_text)}
+
+    def summary(self, options: dict[str, Any]) -> list[str]:
+        return [f"tries: {ComprehensionOptions(**options).tries}"]
 
     def problems(self, design: Design, stop: "Stop") -> Iterable[str]:
         yield from super().problems(design, stop)

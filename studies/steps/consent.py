@@ -3,7 +3,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from studies.design.document import Design
-from studies.steps.base import FormData, Go, Place, StepKind, Verdict
+from studies.steps.base import AFTER_PREPARING, FormData, Go, Place, StepKind, Verdict
 from studies.ways_out import WayOut
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ class Consent(StepKind):
     description = "Your information sheet, with a button to agree and one to decline."
     default_title = "Taking part"
     template = "studies/steps/consent.html"
+    goes_before = ("instructions", "bonus", "comprehension", "survey", *AFTER_PREPARING)
 
     def problems(self, design: Design, stop: "Stop") -> Iterable[str]:
         if not stop.step.text.strip():

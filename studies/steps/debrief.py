@@ -7,3 +7,4 @@ class Debrief(StepKind):
     description = "What the study was about. Whoever closes the browser here has still finished."
     default_title = "About this study"
     asks_nothing = True
+    goes_before = ()

@@ -1,4 +1,4 @@
-from studies.steps.base import StepKind
+from studies.steps.base import AFTER_PREPARING, StepKind
 
 
 class Instructions(StepKind):
@@ -7,3 +7,4 @@ class Instructions(StepKind):
     description = "A page of text."
     default_title = "Instructions"
     may_repeat = True
+    goes_before = ("comprehension", *AFTER_PREPARING)

@@ -29,9 +29,15 @@ class Lobby(StepKind):
     default_title = "Finding other people"
     template = "studies/steps/lobby.html"
     Options = LobbyOptions
+    goes_before = ("pair", "room", "debrief")
 
     def option_fields(self, user: User) -> dict[str, forms.Field]:
         return lobby_fields()
+
+    def summary(self, options: dict[str, Any]) -> list[str]:
+        lobby = LobbyOptions(**options)
+        then = "agents fill in" if lobby.when_unmatched == "agents" else "people are let go"
+        return [f"groups of {lobby.size}", f"{then} after {in_words(lobby.wait_seconds)}"]
 
     def problems(self, design: Design, stop: "Stop") -> Iterator[str]:
         factors = GroupFactors(design, stop.step)

@@ -16,7 +16,7 @@ from parley.documents import DocumentError
 from studies.design.document import Design, StepSpec
 from studies.design.setups import person_seat, seat_problems, setup_problems
 from studies.lobby.models import Meeting, Seating
-from studies.lobby.options import MeetingOptions, meeting_fields
+from studies.lobby.options import WHEN_GONE, MeetingOptions, meeting_fields
 from studies.lobby.step import NO_LOBBY, GroupStep, lobby_before, seating_of
 from studies.steps.base import Place, Verdict
 from studies.steps.desk_bot import play_at_desk
@@ -58,6 +58,10 @@ class Pair(GroupStep, Rounds):
         )
         own = {"grace_seconds": grace, "discloses_agent": discloses}
         return super().option_fields(user) | meeting_fields() | own
+
+    def summary(self, options: dict[str, Any]) -> list[str]:
+        pair = PairOptions(**options)
+        return [f"rounds: {pair.rounds}", WHEN_GONE[pair.when_gone]]
 
     def rounds(self, step: StepSpec) -> int:
         return PairOptions(**step.options).rounds

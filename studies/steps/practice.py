@@ -1,3 +1,4 @@
+from studies.steps.base import AFTER_PREPARING
 from studies.steps.rounds import Rounds
 
 
@@ -9,3 +10,4 @@ class Practice(Rounds):
     )
     default_title = "Practice"
     is_counted = False
+    goes_before = AFTER_PREPARING

@@ -12,7 +12,7 @@ from mediation.rooms import api as rooms
 from parley.commands import Refused
 from studies.design.document import Design
 from studies.lobby.models import Meeting, Seating
-from studies.lobby.options import ROOM, meeting_fields
+from studies.lobby.options import ROOM, WHEN_GONE, meeting_fields
 from studies.lobby.room_designs import RoomOptions, designs_for, freeze_room, thaw_room
 from studies.lobby.step import NO_LOBBY, GroupStep, lobby_before
 from studies.steps.base import Go, Place, Verdict
@@ -46,6 +46,10 @@ class Room(GroupStep):
             help_text="Make one under Room designs. It holds the scenario, the mediator and the time.",
         )
         return {"design": design} | meeting_fields()
+
+    def summary(self, options: dict[str, Any]) -> list[str]:
+        design = rooms.RoomDesign.objects.filter(pk=options["design"]).first()
+        return [design.name if design else "its design was deleted", WHEN_GONE[options["when_gone"]]]
 
     def freeze_options(self, options: dict[str, Any]) -> dict[str, Any]:
         return freeze_room(options)

@@ -45,6 +45,9 @@ class Rounds(StepKind):
     def option_fields(self, user: User) -> dict[str, forms.Field]:
         return {"rounds": forms.IntegerField(min_value=1, max_value=MAX_ROUNDS)}
 
+    def summary(self, options: dict[str, Any]) -> list[str]:
+        return [f"rounds: {RoundsOptions(**options).rounds}"]
+
     def rounds(self, step: StepSpec) -> int:
         return RoundsOptions(**step.options).rounds
 

@@ -56,7 +56,7 @@ def test_saving_every_form_unchanged_changes_nothing(client, researcher):
     assert freeze(study) == before
 
 
-def test_a_step_is_added_before_the_debrief_and_can_be_moved(client, researcher):
+def test_a_step_is_added_and_can_be_moved(client, researcher):
     study = draft(owner=researcher)
     url = f"{reverse('admin:studies_step_add')}?study={study.pk}&kind=comprehension"
     question = {
@@ -68,10 +68,32 @@ def test_a_step_is_added_before_the_debrief_and_can_be_moved(client, researcher)
     assert "is not a number" in save(client, url, question).text
     assert "already has a step" in save(client, url, {"name": "consent"}).text
     save(client, url, question | {"items-0-correct": "2", "tries": "3"})
-    added = freeze(study).steps[2]
+    added = freeze(study).steps[1]
     assert (added.options, added.items[0].correct, added.items[0].options) == ({"tries": 3}, ("2",), ())
-    client.post(page_url(study, "design"), {"up": study.steps.get(name=added.name).pk})
-    assert [step.name for step in study.steps.all()] == ["consent", "comprehension", "rounds", "debrief"]
+    client.post(page_url(study, "design"), {"down": study.steps.get(name=added.name).pk})
+    assert [step.name for step in study.steps.all()] == ["consent", "rounds", "comprehension", "debrief"]
+    save(client, change_url(study.steps.get(name="rounds")), {"after": ""})
+    assert [step.name for step in study.steps.all()] == ["rounds", "consent", "comprehension", "debrief"]
+
+
+def test_a_new_step_goes_where_its_kind_belongs_and_is_summed_up(client, researcher):
+    study = draft(owner=researcher)
+    for kind in ("pair", "lobby", "bonus"):
+        save(client, f"{reverse('admin:studies_step_add')}?study={study.pk}&kind={kind}")
+    assert [step.name for step in study.steps.all()] == [
+        "consent",
+        "bonus",
+        "rounds",
+        "lobby",
+        "pair",
+        "debrief",
+    ]
+    shown = client.get(page_url(study, "design")).text
+    assert "£1.00 for 100 points above no deal · all rounds · from £0.00 to £2.00" in shown
+    assert "groups of 2 · people are let go after 5 minutes" in shown
+
+    save(client, change_url(study.steps.get(name="bonus")), {"floor_cents": "300"})
+    assert "floor is above its cap" in client.get(page_url(study, "design")).text
 
 
 def test_the_longest_survey_can_be_edited(client, researcher):

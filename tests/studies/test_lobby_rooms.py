@@ -211,6 +211,7 @@ def test_bots_pilot_the_bundled_study_of_a_mediated_and_an_unmediated_room(tmp_p
     pilot = start_pilot(study, 7, None)
     run_due_jobs()
     assert pilot_report(pilot).summary.startswith("7 of 7 finished.")
+    assert {bot.rounds for bot in pilot_report(pilot).bots} == {1}
     rows = exported(study, tmp_path, "rooms", include_test=True)
     assert {(row["factor_mediator"], row["mediator"], row["room_interventions"] != "0") for row in rows} == {
         ("mediated", "social", True),

@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import capfirst
+from pydantic import ValidationError
 
 from parley.commands import Refused
 from parley.documents import DocumentError
@@ -120,9 +121,11 @@ def _is_published(study: Study, design: Design | None) -> bool:
 
 def _step_row(step: Step) -> dict[str, Any]:
     kind = KINDS[step.kind]
-    details = [
-        f"{name.replace('_', ' ')}: {value}" for name, value in step.options.items() if isinstance(value, int)
-    ]
+    try:
+        details = kind.summary(step.options)
+    except ValidationError:
+        # The problems at the top of the page say what is wrong.
+        details = []
     if kind.has_items:
         details.append(f"questions: {step.items.count()}")
     if step.timing != Timing.ONCE:

@@ -67,9 +67,9 @@ class Command(TyperCommand):
             out.mkdir(parents=True, exist_ok=True)
             counts = write_folder(Selection(study, include_test, include_ids), out)
         for table, count in counts.items():
-            self.stdout.write(f"{count:>9,} rows  {out / table}.csv")
+            self.stdout.write(f"{count:>9,} {'row ' if count == 1 else 'rows'}  {out / table}.csv")
         if not include_test and (tests := study.participants.filter(is_test=True).count()):
-            self.stdout.write(f"{tests} test participants are left out. --include-test adds them.")
+            self.stdout.write(f"Test participants left out: {tests:,}. --include-test adds them.")
 
     @command()
     def publish(
@@ -107,7 +107,9 @@ class Command(TyperCommand):
         self.stdout.write(f'Added "{study}" as a draft, with the slug {study.slug}.')
 
     def _print(self, report: PilotReport) -> None:
-        table = Table("Bot", "Cell", "Way out", "Rounds", "Seconds", "LLM calls", "Cost ($)", box=None)
+        table = Table(
+            "Bot", "Cell", "Way out", "Rounds and rooms", "Seconds", "LLM calls", "Cost ($)", box=None
+        )
         for bot in report.bots:
             figures = [str(bot.rounds), f"{bot.seconds or 0:.1f}", str(bot.calls), f"{bot.cost:.4f}"]
             table.add_row(bot.code, bot.cell, bot.way_out, *figures)

@@ -15,6 +15,11 @@ from studies.prolific.actions.recruiting import connect_webhooks
 from studies.prolific.client import ProlificError
 from studies.prolific.models import Account
 
+ID_HELP = {
+    "workspace_id": "Open the workspace on Prolific, and copy its id from the address bar.",
+    "project_id": "Likewise, for a project in that workspace. Drafts are made in it.",
+}
+
 
 @admin.register(Account)
 class AccountAdmin(ModelAdmin):
@@ -33,9 +38,13 @@ class AccountAdmin(ModelAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Account | None = None) -> list[str]:
         return ["workspace_id", "currency"] if obj and obj.recruitments.exists() else []
 
-    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        staff = User.objects.filter(is_staff=True).order_by("username")
-        return db_field.formfield(queryset=staff, widget=Checkboxes)
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "researchers":
+            staff = User.objects.filter(is_staff=True).order_by("username")
+            return db_field.formfield(queryset=staff, widget=Checkboxes)
+        if db_field.name in ID_HELP:
+            kwargs["help_text"] = ID_HELP[db_field.name]
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     @admin.display(boolean=True, description="Webhooks")
     def has_webhooks(self, account: Account) -> bool:

@@ -1,6 +1,7 @@
 // Shows only the fields that matter: the settings that are ticked, and those of a question's kind.
 document.addEventListener("DOMContentLoaded", () => {
   const UNCHANGED = "*";
+  const FOLD_FROM = 3;
   const show = (field, isShown) => field.closest(".form-row").classList.toggle("study-unused", !isShown);
   const all = (selector) => document.querySelectorAll(selector);
 
@@ -28,6 +29,20 @@ document.addEventListener("DOMContentLoaded", () => {
     if (options.value === (wantsThem ? "" : ready)) options.value = wantsThem ? ready : "";
   }
 
+  // A question's fields fill a screen, so a long survey opens as a list.
+  function foldSavedQuestions() {
+    const saved = all("#items-data > .original");
+    if (saved.length < FOLD_FROM) return;
+    for (const question of saved) {
+      const button = Object.assign(document.createElement("button"), { type: "button", className: "study-fold" });
+      const title = question.querySelector("h3 strong");
+      title.replaceWith(button);
+      button.append(title);
+      button.ariaExpanded = question.querySelector(".errorlist") !== null;
+      button.addEventListener("click", () => (button.ariaExpanded = button.ariaExpanded === "false"));
+    }
+  }
+
   document.addEventListener("change", ({ target }) => {
     if (target.type === "checkbox" && target.checked) keepUnchangedApart(target);
     if (/^items-\d+-kind$/.test(target.name)) swapReadyOptions(target);
@@ -35,4 +50,5 @@ document.addEventListener("DOMContentLoaded", () => {
   });
   document.addEventListener("formset:added", update);
   update();
+  foldSavedQuestions();
 });
