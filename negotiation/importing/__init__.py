@@ -18,7 +18,7 @@ READERS: dict[tuple[str, ...], Callable[[dict[str, bytes]], Found]] = {
 # Genius ships precomputed points under an XML name, in a file that is not XML.
 NOT_SCENARIO_FILES = ("pareto.xml",)
 # For the domain and all profiles together. YAML is much the slowest to read.
-MAX_BYTES = {read_genius: 2_000_000, read_geniusweb: 2_000_000, read_negmas: 500_000}
+MAX_BYTES = {".xml": 2_000_000, ".json": 2_000_000, ".yml": 500_000}
 
 
 def read_scenario(folder: Folder) -> Found:
@@ -32,9 +32,10 @@ def read_scenario(folder: Folder) -> Found:
                 and name[0] != "_"
                 and name.lower() not in NOT_SCENARIO_FILES
             }
-            if sum(map(len, files.values())) > MAX_BYTES[reader]:
+            limit = MAX_BYTES[suffixes[0]]
+            if sum(map(len, files.values())) > limit:
                 raise DocumentError(
-                    f"its {suffixes[0]} files pass the limit of {MAX_BYTES[reader]:,} bytes in all. "
+                    f"its {suffixes[0]} files pass the limit of {limit:,} bytes in all. "
                     "Keep the domain and two profiles."
                 )
             if files:

@@ -103,7 +103,7 @@ def _drop_tables() -> None:
 def _load(archive: ZipFile, manifest: Manifest) -> None:
     # The executor, unlike `migrate`, loads no bundled rows, whose ids would clash with the backup's.
     executor = MigrationExecutor(connection)
-    executor.loader.replace_migrations = False
+    executor.loader.replace_migrations = False  # type: ignore[attr-defined]
     executor.loader.build_graph()
     graph = executor.loader.graph
     in_order = dict.fromkeys(key for target in manifest.migrations for key in graph.forwards_plan(target))

@@ -17,4 +17,4 @@ class EmbeddedLayer(InMemoryChannelLayer):
         # Channels would look through every socket's queue twice for each message.
         if time.monotonic() >= self.next_cleaning:
             self.next_cleaning = time.monotonic() + self.expiry
-            super()._clean_expired()  # type: ignore[misc]
+            super()._clean_expired()

@@ -13,6 +13,6 @@ def view_on_site(request: HttpRequest, content_type_id: str, object_id: str) -> 
         raise Http404
     model_admin = admin.site.get_model_admin(model)
     row = model_admin.get_object(request, object_id)
-    if not (hasattr(row, "get_absolute_url") and model_admin.has_view_permission(request, row)):
+    if not (row and hasattr(row, "get_absolute_url") and model_admin.has_view_permission(request, row)):
         raise Http404
-    return redirect(row)
+    return redirect(row.get_absolute_url())
