@@ -13,6 +13,7 @@ from parley.commands import Refused
 from parley.jobs.models import Queue
 from parley.jobs.work import Superseded, Work
 from parley.llm.actions import LoggedCompletion
+from parley.statements import select
 
 # Longer than two calls at a model's longest time-out and most retries.
 LLM_TIME_LIMIT = timedelta(minutes=65)
@@ -22,11 +23,11 @@ class SeatWork(Work):
     """A job about the seat that its arguments `session` and `role` name."""
 
     def load_seat(self) -> Seat:
-        seats = Seat.objects.select_related("session")
-        try:
-            return seats.get(session_id=self.arguments["session"], role=self.arguments["role"])
-        except Seat.DoesNotExist:
-            raise Superseded from None
+        sessions = select(Session, pk=self.arguments["session"])
+        seats = sessions[0].read_seats() if sessions else []
+        if not seats:
+            raise Superseded
+        return seats[self.arguments["role"]]
 
 
 class Deadline(Work):

@@ -64,7 +64,7 @@ else:
     pool = {"min_size": 1, "max_size": env.int("PARLEY_DATABASE_CONNECTIONS", 16)}
     # Left alone, the pool tries ever more rarely, and so doubles the length of an outage.
     retrying = {"reconnect_timeout": 3, "reconnect_failed": lambda pool: pool.check()}
-    database["OPTIONS"] = {**database.get("OPTIONS", {}), "pool": pool | retrying}
+    database["OPTIONS"] = {**database.get("OPTIONS", {}), "pool": pool | retrying, "prepare_threshold": 2}
     database["ENGINE"] = "parley.postgres"
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

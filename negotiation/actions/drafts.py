@@ -13,6 +13,7 @@ from negotiation.signals import draft_changed
 from negotiation.state import draft_state
 from parley.commands import Refused
 from parley.events.actions import News, emit
+from parley.statements import save
 
 
 @transaction.atomic
@@ -42,7 +43,14 @@ def change_draft(seat: Seat, actor: Actor, values: Outcome, message: str | None)
         seat.offer_edited_version = seat.draft_version
     if actor == Actor.PERSON and is_retyped:
         seat.message_edited_version = seat.draft_version
-    seat.save()
+    save(
+        seat,
+        "draft_offer",
+        "draft_message",
+        "draft_version",
+        "offer_edited_version",
+        "message_edited_version",
+    )
     draft = draft_state(seat)
     log_activity(
         seat,

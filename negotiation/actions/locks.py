@@ -2,23 +2,26 @@
 
 from uuid import UUID
 
+from django.db import connection
 from django.utils.translation import gettext as _
 
 from negotiation.models import Seat, Session
 from parley.commands import Refused
+from parley.statements import select
 
 
 def lock_session(session_id: UUID | str) -> Session:
     """Call it in a transaction, and read the session's other rows after it."""
-    try:
-        return Session.objects.select_for_update().get(pk=session_id)
-    except Session.DoesNotExist:
-        raise Refused("over", _("This negotiation no longer exists.")) from None
+    assert connection.in_atomic_block
+    found = select(Session, pk=session_id, for_update=True)
+    if not found:
+        raise Refused("over", _("This negotiation no longer exists."))
+    return found[0]
 
 
 def lock_seat(seat: Seat) -> Seat:
     """A fresh copy of the seat, whose session is locked."""
-    return lock_session(seat.session_id).seats.get(role=seat.role)
+    return lock_session(seat.session_id).read_seats()[seat.role]
 
 
 def require_running(session: Session) -> None:

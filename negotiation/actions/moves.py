@@ -17,6 +17,7 @@ from negotiation.signals import move_made
 from negotiation.state import draft_state, move_state, round_state
 from parley.commands import Refused
 from parley.events.actions import News, emit
+from parley.statements import insert, save
 from parley.text import storable
 
 STATUS_AFTER = {
@@ -110,7 +111,7 @@ def checked_decision(session: Session, role: int, seen: int, decision: Decision)
 
 
 def _write(session: Session, role: int | None, actor: Actor, decision: Decision, now: datetime) -> Move:
-    move = Move.objects.create(
+    move = Move(
         session=session,
         number=session.move_count + 1,
         role=role,
@@ -124,15 +125,16 @@ def _write(session: Session, role: int | None, actor: Actor, decision: Decision,
         turn_relative_time=session.relative_time(session.move_count, session.turn_started_at),
         relative_time=session.relative_time(session.move_count, now),
     )
+    insert(move)
     declined_final = decision.kind == MoveKind.END and not session.may_offer
     session.status = Session.Status.OUT_OF_STEPS if declined_final else STATUS_AFTER[decision.kind]
     session.move_count = move.number
     session.offer = decision.offer or session.offer
     session.turn_started_at = now
     session.ended_at = None if session.is_running else now
-    session.save(update_fields=["status", "move_count", "offer", "turn_started_at", "ended_at"])
+    save(session, "status", "move_count", "offer", "turn_started_at", "ended_at")
 
-    seats = list(session.seats.all())
+    seats = session.read_seats()
     for seat in seats:
         _update_seat(seat, move)
     emit(session.stream_id, [_news(seat, move) for seat in seats if seat.guest_id])
@@ -148,12 +150,12 @@ def _update_seat(seat: Seat, move: Move) -> None:
         utility = session.domain.utility(seat.role, agreed) if agreed else seat.reserved_value
         seat.utility = utility
         seat.discounted_utility = utility * session.setup.scenario.discount(seat.role) ** move.relative_time
-        seat.save(update_fields=["utility", "discounted_utility"])
+        save(seat, "utility", "discounted_utility")
     elif seat.guest_id and move.role == seat.role:
         seat.draft_offer, seat.draft_message = move.offer, ""
         seat.draft_version += 1
         seat.last_move_number = move.number
-        seat.save(update_fields=["draft_offer", "draft_message", "draft_version", "last_move_number"])
+        save(seat, "draft_offer", "draft_message", "draft_version", "last_move_number")
 
 
 def _news(seat: Seat, move: Move) -> News:

@@ -8,6 +8,7 @@ from django.db import transaction
 from negotiation.actions.locks import lock_session
 from negotiation.decisions import Actor
 from negotiation.models import Activity, Seat
+from parley.statements import insert
 from parley.text import storable
 
 AGENT_COMPONENT = "SupportAgent"
@@ -15,7 +16,7 @@ AGENT_COMPONENT = "SupportAgent"
 
 def log_activity(seat: Seat, actor: Actor, component: str, kind: str, **value: Any) -> Activity:
     """Whatever the agent does is filed under its own component, wherever on the desk it happens."""
-    return Activity.objects.create(
+    activity = Activity(
         session_id=seat.session_id,
         role=seat.role,
         moves_made=seat.session.move_count,
@@ -24,6 +25,8 @@ def log_activity(seat: Seat, actor: Actor, component: str, kind: str, **value: A
         kind=kind,
         value={"actor": str(actor), **value},
     )
+    insert(activity)
+    return activity
 
 
 @transaction.atomic(savepoint=False)

@@ -13,6 +13,7 @@ from negotiation.domains.base import Domain, Outcome
 from negotiation.specs import SeatSetup, SessionSetup
 from parley.events.models import Stream
 from parley.people.models import Guest, Owned, Ownership
+from parley.statements import select
 from parley.welfare import TOLERANCE
 
 
@@ -69,6 +70,13 @@ class Session(Owned):
     @property
     def may_offer(self) -> bool:
         return self.setup.may_offer(self.move_count)
+
+    def read_seats(self) -> list["Seat"]:
+        """`seats.all()`, for the path of a move."""
+        seats = sorted(select(Seat, session=self.pk), key=lambda seat: seat.role)
+        for seat in seats:
+            seat.session = self
+        return seats
 
     def is_overdue(self, now: datetime) -> bool:
         return self.is_running and self.deadline is not None and now >= self.deadline

@@ -12,7 +12,7 @@ from negotiation.actions.moves import make_move
 from negotiation.actions.record import log_activity
 from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.state import draft_state
-from negotiation.views.seats import own_role, own_seat
+from negotiation.views.seats import own_seat, own_seat_alone
 from parley.commands import Body, command, read_body
 from parley.people.limits import limit_rate
 
@@ -58,14 +58,14 @@ class ActivityBody(Body):
 
 @command
 def move(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
-    role, body = own_role(request, session_id), read_body(request, MoveBody)
+    role, body = own_seat_alone(request, session_id).role, read_body(request, MoveBody)
     decision = Decision(MoveKind(body.kind), body.offer, body.message)
     return {"number": make_move(session_id, role, Actor.PERSON, body.seen, decision).number}
 
 
 @command
 def draft(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
-    seat, body = own_seat(request, session_id), read_body(request, DraftBody)
+    seat, body = own_seat_alone(request, session_id), read_body(request, DraftBody)
     limit_rate(f"draft:{seat.pk}", per_minute=600)
     return {"draft": draft_state(save_own_draft(seat, body.seen, body.values, body.message))}
 

@@ -2,28 +2,29 @@
 
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from negotiation.models import Seat
 from parley.people.guests import guest_id_in
+from parley.statements import select
 
 
 def own_seat(request: HttpRequest, session_id: UUID) -> Seat:
-    return get_object_or_404(_own_seats(request, session_id).select_related("session"))
+    seats = Seat.objects.select_related("session")
+    return get_object_or_404(seats, session=session_id, guest=_guest_id(request))
 
 
-def own_role(request: HttpRequest, session_id: UUID) -> int:
-    """For a command that reads the rest under the session's lock."""
-    try:
-        return _own_seats(request, session_id).values_list("role", flat=True).get()
-    except Seat.DoesNotExist:
-        raise Http404 from None
+def own_seat_alone(request: HttpRequest, session_id: UUID) -> Seat:
+    """For a command that reads the session under its lock."""
+    seats = select(Seat, session=session_id, guest=_guest_id(request))
+    if not seats:
+        raise Http404
+    return seats[0]
 
 
-def _own_seats(request: HttpRequest, session_id: UUID) -> QuerySet[Seat]:
+def _guest_id(request: HttpRequest) -> UUID:
     guest_id = guest_id_in(request.COOKIES)
     if guest_id is None:
         raise Http404
-    return Seat.objects.filter(session_id=session_id, guest_id=guest_id)
+    return guest_id

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from parley.events.broadcast import broadcast
 from parley.events.models import Event, Stream
+from parley.statements import insert, select, update
 
 
 class News(NamedTuple):
@@ -28,14 +29,17 @@ def emit(stream_id: UUID, news: Sequence[News]) -> None:
 
     It takes the stream's lock, so take the lock of a session or a room first.
     """
-    stream = Stream.objects.filter(pk=stream_id)
-    last = stream.select_for_update().values_list("last_number", flat=True).get()
+    streams = select(Stream, pk=stream_id, for_update=True)
+    if not streams:
+        raise Stream.DoesNotExist
+    last = streams[0].last_number
     events = [
         Event(stream_id=stream_id, number=number, **item._asdict())
         for number, item in enumerate(news, last + 1)
     ]
-    Event.objects.bulk_create(events)
-    stream.update(last_number=last + len(events))
+    for event in events:
+        insert(event)
+    update(Stream, {"pk": stream_id}, last_number=last + len(events))
     transaction.on_commit(lambda: broadcast(stream_id, [event.as_message() for event in events]))
 
 

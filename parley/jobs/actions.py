@@ -11,6 +11,7 @@ from django.utils.module_loading import import_string
 
 from parley.jobs.models import Job, Queue
 from parley.people.models import Ownership
+from parley.statements import insert
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +40,7 @@ def enqueue(
         run_after=run_after or now,
         check_at=now + REPUBLISH_AFTER[queue] if is_due else run_after,
     )
-    Job.objects.bulk_create([job], ignore_conflicts=True)
+    insert(job, unless_present=True)
     if is_due:
         transaction.on_commit(lambda: publish([(key, queue)]))
 

@@ -44,7 +44,7 @@ def _renew_forever() -> None:
             held, now = list(_held.values()), time.monotonic()
             _renew([claim for claim, until in held if now < until])
             for overdue in (claim for claim, until in held if now >= until):
-                overdue.row.update(error="It ran out of time.")
+                overdue.update(error="It ran out of time.")
         except DatabaseError as error:
             logger.warning("Leases were not renewed: %s", error)
         finally:

@@ -12,6 +12,7 @@ from parley.jobs.leases import LEASE, renewed
 from parley.jobs.models import Job
 from parley.jobs.work import Claim, Superseded, Work
 from parley.people.scopes import within
+from parley.statements import select, update
 from parley.text import storable
 
 logger = logging.getLogger(__name__)
@@ -24,15 +25,12 @@ SPARE_ATTEMPTS = 5
 def claim_job(key: str) -> Claim | None:
     """Take a due job. Of any number of workers that try, one gets it."""
     now = timezone.now()
-    try:
-        job = Job.objects.get(key=key)
-    except Job.DoesNotExist:
+    job = next(iter(select(Job, key=key)), None)
+    if job is None or job.status != Job.Status.WAITING or job.run_after > now:
         return None
-    if job.status != Job.Status.WAITING or job.run_after > now:
-        return None
-    unclaimed = Job.objects.filter(pk=job.pk, status=Job.Status.WAITING, attempt=job.attempt)
+    unclaimed = {"pk": job.pk, "status": Job.Status.WAITING, "attempt": job.attempt}
     job.attempt += 1
-    if not unclaimed.update(status=Job.Status.RUNNING, attempt=job.attempt, check_at=now + LEASE):
+    if not update(Job, unclaimed, status=Job.Status.RUNNING, attempt=job.attempt, check_at=now + LEASE):
         return None
     return Claim(job)
 
@@ -55,7 +53,7 @@ def run_job(key: str) -> None:
             _retry_or_give_up(work, storable(f"{type(error).__name__}: {error}"))
         else:
             if not claim.is_finished:
-                claim.row.update(status=Job.Status.DONE, check_at=None)
+                claim.update(status=Job.Status.DONE, check_at=None)
 
 
 def run_due_jobs(scope: str = "") -> int:
@@ -75,10 +73,10 @@ def _retry_or_give_up(work: Work, error: str) -> None:
         _give_up(work, error)
     else:
         later = timezone.now() + FIRST_RETRY * 2 ** min(attempt - 1, 6)
-        work.claim.row.update(status=Job.Status.WAITING, run_after=later, check_at=later, error=error)
+        work.claim.update(status=Job.Status.WAITING, run_after=later, check_at=later, error=error)
 
 
 def _give_up(work: Work, error: str) -> None:
     with work.claim.writing():
         work.give_up(error)
-        work.claim.row.update(status=Job.Status.FAILED, check_at=None, error=error)
+        work.claim.update(status=Job.Status.FAILED, check_at=None, error=error)

@@ -7,9 +7,9 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
 
 from parley.jobs.models import Job, Queue
+from parley.statements import update
 
 
 class Superseded(BaseException):
@@ -21,16 +21,16 @@ class Claim:
     job: Job
     is_finished: bool = False
 
-    @property
-    def row(self) -> QuerySet[Job]:
-        """The job's row, for as long as this attempt is the current one."""
-        return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, status=Job.Status.RUNNING)
+    def update(self, **changes: Any) -> bool:
+        """Change the job's row if this attempt is still the current one, and say whether it is."""
+        current = {"pk": self.job.pk, "attempt": self.job.attempt, "status": Job.Status.RUNNING}
+        return bool(update(Job, current, **changes))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """A transaction that only the current attempt can enter. Take other locks inside it."""
         with transaction.atomic():
-            if not self.row.update(attempt=F("attempt")):
+            if not self.update(attempt=self.job.attempt):
                 raise Superseded
             yield
 
@@ -38,7 +38,7 @@ class Claim:
     def finishing(self) -> Iterator[None]:
         """Like `writing`, and the job is done exactly when the transaction commits."""
         with transaction.atomic():
-            if not self.row.update(status=Job.Status.DONE, check_at=None):
+            if not self.update(status=Job.Status.DONE, check_at=None):
                 raise Superseded
             yield
         self.is_finished = True

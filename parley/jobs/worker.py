@@ -12,6 +12,7 @@ from celery.concurrency.thread import ApplyResult, TaskPool
 from django.db import DatabaseError, connection
 
 from parley.celery import SWEEP_SECONDS, app
+from parley.collector import spare_the_collector
 from parley.health.heartbeats import start_heartbeat
 from parley.jobs.actions import forget_published
 from parley.jobs.models import Queue
@@ -64,6 +65,7 @@ def warm_up(queues: Sequence[str]) -> None:
             if isinstance(result, Exception):
                 logger.warning("A warm-up failed: %s", result)
         connection.close()
+        spare_the_collector()
 
     threading.Thread(target=send, name="warm-up", daemon=True).start()
 

@@ -18,3 +18,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 pool.check()
                 return super().get_new_connection(conn_params)
         return connection
+
+    def binding_cursor(self) -> Any:
+        """For `parley.statements`, whose few statements the server binds and keeps prepared."""
+        self.ensure_connection()
+        with self.wrap_database_errors:
+            return self._prepare_cursor(base.ServerBindingCursor(self.connection))  # type: ignore[attr-defined, call-arg]

@@ -7,12 +7,13 @@ from django.db import transaction
 from negotiation.actions.record import flag_session
 from negotiation.decisions import Actor, MoveKind
 from negotiation.models import Move, Seat, Session
+from parley.statements import select, update
 from support_agent.actions.autopilot import queue_driver
 from support_agent.actions.messages import lock_assistant, publish
 from support_agent.actions.preferences import silence
 from support_agent.actions.turns import fence_turns, queue_turn
 from support_agent.autopilot import offered_drivers
-from support_agent.models import Assistant, Turn
+from support_agent.models import Advice, Assistant, Turn
 from support_agent.permissions import capability_state, live_grant
 from support_agent.specs import PANEL_KEY, PanelSetup
 from support_agent.wording import below_reserved_warning
@@ -38,8 +39,7 @@ def follow_move(seats: list[Seat], move: Move, **_: Any) -> None:
     for seat in seats:
         if PANEL_KEY not in seat.setup.panels or seat.guest_id is None:
             continue
-        assistant = Assistant.objects.get(seat=seat)
-        assistant.seat = seat
+        assistant = _assistant_of(seat)
         has_changed = bool(assistant.highlight or assistant.confirmation)
         assistant.highlight, assistant.confirmation = "", None
         if move.role == seat.role and assistant.setup.assistant:
@@ -59,8 +59,7 @@ def follow_move(seats: list[Seat], move: Move, **_: Any) -> None:
 def follow_draft(seat: Seat, actor: Actor, offer_changed: bool, **_: Any) -> None:
     if PANEL_KEY not in seat.setup.panels or not offer_changed:
         return
-    assistant = Assistant.objects.get(seat=seat)
-    assistant.seat = seat
+    assistant = _assistant_of(seat)
     spec = assistant.setup.assistant
     if spec is None or not assistant.enabled:
         return
@@ -93,6 +92,12 @@ def follow_admins() -> None:
             publish(assistant)
 
 
+def _assistant_of(seat: Seat) -> Assistant:
+    [assistant] = select(Assistant, seat=seat.pk)
+    assistant.seat = seat
+    return assistant
+
+
 def _flag_departures(assistant: Assistant) -> None:
     spec, grant, session_id = assistant.setup.assistant, live_grant(assistant), assistant.seat.session_id
     if spec is None:
@@ -119,7 +124,9 @@ def _notify(assistant: Assistant, event: str) -> bool:
 
 def _settle_advice(seat: Seat, move: Move) -> None:
     signed = move.offer if move.kind in (MoveKind.OFFER, MoveKind.ACCEPT) else None
-    seat.advice.filter(sent_move_number=None).update(
+    update(
+        Advice,
+        {"seat": seat.pk, "sent_move_number": None},
         sent_move_number=move.number,
         sent_kind=move.kind,
         sent_actor=move.actor,

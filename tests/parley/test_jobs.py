@@ -69,7 +69,7 @@ def test_a_failing_job_is_tried_three_times_and_leaves_nothing_half_done(failure
 def test_a_job_outlives_more_workers_than_it_may_fail_itself(deaths, error, status):
     queue()
     for _ in range(deaths):
-        claim_job("one").row.update(error=error)
+        claim_job("one").update(error=error)
         hurry()
         sweep()
     run_due_jobs()

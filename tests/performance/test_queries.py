@@ -32,6 +32,7 @@ OFFER = [
 ANSWER = [
     "SELECT job",
     "UPDATE job",
+    "SELECT session",
     "SELECT seat",
     "UPDATE job",
     *WRITING_A_MOVE,
@@ -44,8 +45,8 @@ def statements(action):
     """Each as its verb and its model."""
     with CaptureQueriesContext(connection) as captured:
         action()
-    found = (re.match(r'(\w+)(?: | .*? (?:FROM|INTO) | INTO )"\w+_(\w+)"[^.]', q["sql"]) for q in captured)
-    names = [" ".join(match.groups()) for match in found if match]
+    found = ((q["sql"], re.search(r'(?:^UPDATE|FROM|INTO) "\w+_(\w+)"', q["sql"])) for q in captured)
+    names = [f"{sql.split()[0]} {table[1]}" for sql, table in found if table]
     assert len(names) == sum("SAVEPOINT" not in query["sql"] for query in captured)
     return names
 

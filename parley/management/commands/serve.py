@@ -11,6 +11,7 @@ from django.db import connection
 from django_typer.management import TyperCommand
 from typer import Option
 
+from parley.collector import spare_the_collector
 from parley.signals import server_starting
 
 
@@ -50,6 +51,7 @@ class Command(TyperCommand):
             start_embedded()
         self.greet(f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}")
         connection.close()
+        spare_the_collector()
         Server(application, [f"fd:fileno={listener.detach()}"]).run()
         # A model call in flight would keep the process alive, and its job is run again after a restart.
         os._exit(0)
