@@ -46,6 +46,7 @@ def overview(request: Any, study: Study) -> HttpResponse:
     context = {
         "problems": problems,
         "is_published": _is_published(study, design),
+        "has_rounds": any(KINDS[step.kind].has_rounds for step in study.steps.all()),
         "settings": _common_settings(study),
         "steps": [_step_row(step) for step in study.steps.prefetch_related("only_for__factor")],
         "kinds": KINDS.values(),
