@@ -52,6 +52,9 @@ def build_and_publish(page, server):
     follow(page, "Import questions from CSV")
     page.get_by_label("The CSV file").set_input_files(QUESTIONS)
     press(page, "Import")
+    expect(page.locator("#id_items-1-text")).to_be_hidden()
+    press(page, "fair_1: My partner treated me fairly.")
+    expect(page.locator("#id_items-1-text")).to_be_visible()
     follow(page, "← Job talks")
 
     follow(page, "Publish")

@@ -116,7 +116,9 @@ def test_three_people_keep_their_lobby_places_through_a_kill_and_vote_in_a_media
     for person in people[:2]:
         person.press("Join")
         person.sees("Waiting for other people")
-    people[0].sees("2 of 3 people here")
+    # Only the page's script writes this, so the server is not killed while that is still loading.
+    for person in people[:2]:
+        person.sees("2 of 3 people here")
     places = list(Ticket.objects.values_list("pk", "joined_at"))
 
     server.kill()
