@@ -47,6 +47,8 @@ def moves(world: World) -> Iterator[str]:
 def answers(world: World) -> Iterator[str]:
     """Each bot is enrolled once, and its chat and survey answer are there once."""
     chats = Counter(ChatMessage.objects.filter(author="person").values_list("text", flat=True))
+    if not chats:
+        yield "no chat message got through, so the run shows nothing about the assistant"
     for bot in world.bots:
         for text in bot.told.chats_acknowledged:
             if chats[text] != 1:

@@ -161,7 +161,13 @@ def _study(model: str, seed: int) -> dict[str, Any]:
         "title": "Faults",
         "rules": {"seed": seed, "participant_max_tokens": TOKENS_EACH},
         # With no clock, nothing but Parley's recovery can end a round that is stuck.
-        "defaults": {"scenario": "job-offer", "n_steps": 6, "time_limit": None, "assistant": "helper"},
+        "defaults": {
+            "scenario": "job-offer",
+            "n_steps": 6,
+            "time_limit": None,
+            "assistant": "helper",
+            "assistant_starts_on": True,
+        },
         "factors": [
             {
                 "name": "rival",
