@@ -195,6 +195,7 @@ UNFOLD = {
     "SITE_HEADER": "Parley",
     "SITE_SYMBOL": "handshake",
     "SITE_URL": "/play/",
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/parley/icon.svg"}],
     "STYLES": ["/static/parley/admin.css"],
     "DASHBOARD_CALLBACK": "parley.admin_menu.home",
     "SIDEBAR": {"navigation": "parley.admin_menu.navigation"},
