@@ -34,6 +34,8 @@ class Command(TyperCommand):
     ) -> None:
         """Recruit, review and pay on a throwaway site, against a fake Prolific."""
         study_file = _file_of(slug) if slug else (files("studies.prolific") / "rehearsal.yaml").read_bytes()
+        self.stdout.write("Setting up a throwaway site…")
+        self.stdout.flush()
         # So that the folder is deleted when the process is ended, as it is on Ctrl-C.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with TemporaryDirectory(prefix="parley-rehearsal-") as folder, suppress(KeyboardInterrupt):
