@@ -46,6 +46,13 @@ class Part:
         return observations.get(model.endpoint.model if model else RULE_BASED, {})
 
     @property
+    def latency_seconds(self) -> float | None:
+        """A run's stored row has the latency in turns only."""
+        if self.room.run is None or self.observation.get("values", {}).get("rl") is None:
+            return None
+        return self.room.run.read().metrics_by(self.observation["judge"]).rl_seconds
+
+    @property
     def seconds(self) -> float | None:
         return (self.room.ended_at - self.room.opened_at).total_seconds() if self.room.ended_at else None
 
@@ -113,6 +120,7 @@ RESULTS = [
     Column("run", "integer", "The room's run in the admin, with its transcript.", "room.run_id"),
     Column("judge", "text", "Who judged the room_ measures.", lambda part: part.observation.get("judge")),
     *(_measure(name) for name in MEASURES if name != "agreement"),
+    Column("room_rl_seconds", "number", "room_rl in seconds, by the server's clock.", "latency_seconds"),
     _of_seat("flags", "json", "The room's flags and the seat's, such as seat_taken_over or mediator_failed."),
 ]
 

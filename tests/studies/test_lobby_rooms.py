@@ -1,4 +1,5 @@
 import json
+from random import Random
 
 import pytest
 from django.urls import reverse
@@ -21,7 +22,7 @@ from studies.models import Study
 from studies.reports.pilots import pilot_report
 from studies.reports.results import results_of
 from studies.ways_out import WayOut
-from tests.mediation.rooms import GOOD_DEAL, PARTIES, let_pass
+from tests.mediation.rooms import GOOD_DEAL, GREEDY, PARTIES, let_pass
 from tests.studies.building import DEBRIEF, draft, published
 from tests.studies.lobby import lobby, meet, room
 from tests.studies.test_lobby_pairs import exported, whole_database
@@ -62,6 +63,21 @@ def test_a_room_in_a_study_is_watched_and_exported_with_each_persons_result(admi
     assert sorted(row["text"] for row in own)[0] == "'=1+1"
     assert len(own) == 4
     assert {"lobby", "rooms", "room_turns"} <= {row["table"] for row in exported(study, tmp_path, "codebook")}
+
+
+def test_a_rooms_latency_is_exported_in_turns_and_in_seconds(tmp_path):
+    study = published(lobby(3), room(setup={"mediator": "social", "replace_after_seconds": None}), DEBRIEF)
+    meet(study, 3)
+    opened = Room.objects.get()
+    for package in [GOOD_DEAL, GOOD_DEAL, GREEDY] * 3:
+        api.bot_turn(opened.pk, "maker", Random(0))
+        api.table(opened.pk, "medical", package)
+        let_pass(31)
+    api.close_room(opened.pk)
+    run_due_jobs()
+    metrics, row = StoredRun.objects.get().read().metrics, exported(study, tmp_path, "rooms")[0]
+    assert float(row["room_rl"]) == pytest.approx(metrics.rl)
+    assert float(row["room_rl_seconds"]) == pytest.approx(metrics.rl_seconds)
 
 
 def test_what_a_researcher_does_in_a_room_is_logged_and_exported(client_of, researcher, tmp_path):
