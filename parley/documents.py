@@ -21,6 +21,10 @@ MAX_YAML_VALUES = 100_000
 MAX_JSON_MARKS = 2_000_000
 MAX_PROBLEMS = 10_000
 LABEL = re.compile(r"yes|no|on|off|0\d+|\d+(:\d+)+", re.IGNORECASE)
+YAML_ADVICE = [
+    ("cannot start any token", "Indent with spaces and not tabs, remove any ``` line, and quote odd text."),
+    ("mapping values are not allowed", "Put a plain space after each key's colon, and quote text with one."),
+]
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -63,7 +67,8 @@ def read_yaml(
         document = yaml.load(content, _LabelLoader if keeps_labels else _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise DocumentError(f"{name}{line}: this is not plain YAML ({error.problem}).") from None
+        remedy = next((f" {advice}" for words, advice in YAML_ADVICE if words in str(error.problem)), "")
+        raise DocumentError(f"{name}{line}: this is not plain YAML ({error.problem}).{remedy}") from None
     except yaml.YAMLError:
         raise _not_unicode(name) from None
     except RecursionError:

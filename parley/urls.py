@@ -1,5 +1,3 @@
-from importlib.util import find_spec
-
 from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
@@ -14,7 +12,7 @@ urlpatterns = [
     path("", RedirectView.as_view(url="/play/")),
     path("healthz", healthz),
     path("translations.js", JavaScriptCatalog.as_view(packages=["parley"]), name="translations"),
-    *(path("", include(f"{app}.urls")) for app in APPS if find_spec(f"{app}.urls")),
+    *(path("", include(f"{app}.urls")) for app in APPS),
     path(
         "admin/r/<path:content_type_id>/<path:object_id>/",
         admin.site.admin_view(view_on_site),

@@ -12,6 +12,7 @@ from studies.design.document import MAX_ITEMS
 from studies.design.items import AGREEMENT, NAME_PATTERN, NAME_RULE, ItemKind, ItemSpec, OnlyFor
 
 MAX_BYTES = 1_000_000
+MAX_HEADINGS = 200
 SEPARATORS = ",;\t"
 COLUMNS = tuple(ItemSpec.model_fields)
 RESEMBLANCE = 0.7
@@ -109,8 +110,10 @@ def _column(heading: str) -> str:
 
 def _checked_header(row: list[str], file_name: str) -> list[str]:
     header = [_column(heading) for heading in row]
+    if sum(map(bool, header)) > MAX_HEADINGS:
+        raise DocumentError(f"{file_name}: it has more than the limit of {MAX_HEADINGS} headings.")
     for heading, column in zip(row, header, strict=True):
-        if column not in COLUMNS and (meant := _resembled(column, set(COLUMNS) - set(header))):
+        if column and column not in COLUMNS and (meant := _resembled(column, set(COLUMNS) - set(header))):
             raise DocumentError(
                 f'{file_name}: "{heading}" is not a heading. Rename it "{meant}", or delete the column.'
             )
@@ -121,7 +124,7 @@ def _checked_header(row: list[str], file_name: str) -> list[str]:
 
 def _resembled(column: str, unused: set[str]) -> str | None:
     """Ignoring a misspelt "reverse" would change every score."""
-    for part in [column, *column.split("_")]:
+    for part in [column, *column.split("_")[:10]]:
         if close := get_close_matches(part, unused, 1, RESEMBLANCE):
             return close[0]
     return None

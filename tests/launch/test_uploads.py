@@ -101,6 +101,7 @@ CASES = [
     ("questions", "large.csv", lambda: filled(20 * MB, b"a"), "larger than the limit"),
     ("questions", "rows.csv", lambda: filled(MB, b"a\n"), "no row has the headings"),
     ("questions", "cells.csv", lambda: filled(MB, b",", b"name,kind,text"), "no questions"),
+    ("questions", "headings.csv", lambda: filled(MB, b",a", b"name,kind,text"), "200 headings"),
     ("policy", "large.json", lambda: filled(20 * MB, b" "), "larger than"),
     ("policy", "deep.json", lambda: filled(MB / 5, b"["), "levels deep"),
 ]

@@ -28,3 +28,16 @@ def test_unicode_reads_however_it_was_saved(read, encoding):
 def test_a_bad_document_names_its_cause(read, content, words):
     with pytest.raises(DocumentError, match=f"^file.*{words}"):
         read(content, "file")
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        ("a:\n\tb: 1\n", "spaces and not tabs"),
+        ("```yaml\na: 1\n```\n", "remove any ```"),
+        ("a:\N{NO-BREAK SPACE}1\nb: 2\n", "plain space"),
+    ],
+)
+def test_a_common_slip_in_yaml_comes_with_its_remedy(content, advice):
+    with pytest.raises(DocumentError, match=advice):
+        read_yaml(content, "study.yaml")
