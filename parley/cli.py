@@ -1,5 +1,6 @@
 """The `parley` command."""
 
+import io
 import os
 import sys
 
@@ -29,6 +30,9 @@ WITHOUT_PREPARATION = {
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
+    # JSON and YAML are UTF-8, whatever the locale of the shell that redirects them.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     command = sys.argv[1] if len(sys.argv) > 1 and "--help" not in sys.argv else "help"
     if settings.EMBEDDED and command not in WITHOUT_PREPARATION and not command.startswith("-"):
         django.setup()

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from odrl import count_hard_violations
-from odrl.management.commands.odrl import Command
+from parley.cli import main
 from tests.odrl.documents import scenario, term, use
 
 
@@ -31,9 +31,9 @@ def test_normalize_prints_one_spelling(save, capsys):
 def test_json_is_printed_as_utf8_in_any_locale(save, monkeypatch):
     printed = io.BytesIO()
     monkeypatch.setattr("sys.stdout", io.TextIOWrapper(printed, "ascii", write_through=True))
-    Command().run_from_argv(
-        ["parley", "odrl", "normalize", save("p.json", use(term("spatial", "eq", "Łódź")))]
-    )
+    policy = save("p.json", use(term("spatial", "eq", "Łódź")))
+    monkeypatch.setattr("sys.argv", ["parley", "odrl", "normalize", policy])
+    main()
     assert "Łódź" in printed.getvalue().decode()
 
 

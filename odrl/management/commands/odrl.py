@@ -1,8 +1,6 @@
 """`parley odrl`. It exits with 1 for a violation or no agreement, and with 2 for bad input."""
 
-import io
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -28,12 +26,6 @@ Reading = Annotated[Literal["strict", "published"], typer.Option(help="How to re
 class Command(TyperCommand):
     help = "Read, check and negotiate ODRL policies."
     requires_system_checks = []
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        # JSON is UTF-8, whatever the locale of the shell that redirects it.
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")
-        super().run_from_argv(argv)
 
     @command()
     def normalize(
