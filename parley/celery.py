@@ -30,9 +30,8 @@ app.conf.update(
     worker_prefetch_multiplier=0,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
-    beat_schedule={
-        "sweep": {"task": "parley.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 5}},
-    },
+    beat_scheduler="parley.jobs.beat:InProcessScheduler",
+    beat_schedule={"sweep": {"task": "parley.sweep", "schedule": SWEEP_SECONDS}},
 )
 # Without this, tasks in other threads run against a blank app and never finish.
 app.set_default()

@@ -1,11 +1,13 @@
 """Running a player's step with the global random generators seeded, and with a time limit."""
 
 import ctypes
+import functools
 import random
 import threading
 import zlib
 from collections.abc import Callable
 from concurrent.futures import Future
+from queue import SimpleQueue
 from typing import TypeVar
 
 import numpy as np
@@ -20,8 +22,29 @@ Result = TypeVar("Result")
 _lock = threading.Lock()
 
 
+class _PlayerThread(threading.Thread):
+    def __init__(self) -> None:
+        super().__init__(name="player", daemon=True)
+        self.steps: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self.start()
+
+    def run(self) -> None:
+        while step := self.steps.get():
+            step()
+
+    def abandon(self) -> None:
+        self.steps.put(None)
+        # Left alone, an endless loop would spin, and draw from the next player's generators.
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(
+            ctypes.c_ulong(self.ident or 0), ctypes.py_object(SystemExit)
+        )
+
+
+_player_thread = functools.cache(_PlayerThread)
+
+
 def run_seeded(seed: str, step: Callable[[], Result]) -> Result:
-    """The step runs in a thread of its own, so that one that hangs cannot keep the lock."""
+    """The step runs in another thread, so that one that hangs cannot keep the lock."""
     result: Future[Result] = Future()
 
     def run() -> None:
@@ -34,13 +57,10 @@ def run_seeded(seed: str, step: Callable[[], Result]) -> Result:
     with _lock:
         random.seed(seed)
         np.random.seed(zlib.crc32(seed.encode()))
-        thread = threading.Thread(target=run, name="player", daemon=True)
-        thread.start()
+        _player_thread().steps.put(run)
         try:
             return result.result(STEP_SECONDS)
         except TimeoutError:
-            # Left alone, an endless loop would spin, and draw from the next player's generators.
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
-            )
+            _player_thread().abandon()
+            _player_thread.cache_clear()
             raise PartnerFailed(f"It did not answer within {STEP_SECONDS:g} s.") from None

@@ -1,12 +1,16 @@
 """The Celery tasks: one for each queue, so that the pool can tell them apart, and the sweeper."""
 
-from django.db import close_old_connections
+import logging
+
+from django.db import DatabaseError, close_old_connections
 
 from parley.celery import app
 from parley.health.heartbeats import note_sweep
 from parley.jobs.actions import sweep
 from parley.jobs.models import Queue
 from parley.jobs.running import run_job
+
+logger = logging.getLogger(__name__)
 
 
 def run_task(key: str) -> None:
@@ -21,6 +25,8 @@ def sweep_task() -> None:
     try:
         sweep()
         note_sweep()
+    except DatabaseError as error:
+        logger.warning("The sweep failed: %s", error)
     finally:
         close_old_connections()
 

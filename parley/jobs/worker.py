@@ -9,7 +9,7 @@ from typing import Any
 
 from celery.concurrency.base import apply_target
 from celery.concurrency.thread import ApplyResult, TaskPool
-from django.db import DatabaseError, connection
+from django.db import connection
 
 from parley.celery import SWEEP_SECONDS, app
 from parley.collector import spare_the_collector
@@ -20,7 +20,7 @@ from parley.signals import worker_warming
 
 logger = logging.getLogger(__name__)
 
-THREADS = {"parley.run.moves": 4, "parley.run.llm": 64, "parley.run.bulk": 2, "parley.sweep": 1}
+THREADS = {"parley.run.moves": 4, "parley.run.llm": 64, "parley.run.bulk": 2}
 
 
 class PoolPerQueue(TaskPool):
@@ -81,8 +81,5 @@ def start_embedded() -> None:
 
 def _sweep_forever() -> None:
     while True:
-        try:
-            app.tasks["parley.sweep"].run()
-        except DatabaseError as error:
-            logger.warning("The sweep failed: %s", error)
+        app.tasks["parley.sweep"].run()
         time.sleep(SWEEP_SECONDS)

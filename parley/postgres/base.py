@@ -12,8 +12,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
         connection = super().get_new_connection(conn_params)
         if pool := self.pool:
             try:
-                pool.check_connection(connection)
+                # Cheaper than a query. A server that has hung up left its reason, and then the end.
+                connection.pgconn.consume_input()
+                connection.pgconn.consume_input()
             except OperationalError:
+                connection.close()
                 pool.putconn(connection)
                 pool.check()
                 return super().get_new_connection(conn_params)
