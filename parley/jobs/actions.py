@@ -11,7 +11,7 @@ from django.utils.module_loading import import_string
 
 from parley.jobs.models import Job, Queue
 from parley.people.models import Ownership
-from parley.statements import insert
+from parley.statements import insert, select
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +28,9 @@ def enqueue(
     work: str, key: str, ownership: Ownership, arguments: dict[str, Any], run_after: datetime | None = None
 ) -> None:
     """Queue the `Work` class at this dotted path, in the caller's transaction. A key is only used once."""
+    # An INSERT would wait for the worker that has this job's row, which may wait for the caller's lock.
+    if select(Job, key=key):
+        return
     queue = import_string(work).queue
     now = timezone.now()
     is_due = run_after is None or run_after <= now

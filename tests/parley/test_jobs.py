@@ -3,7 +3,7 @@ from functools import partial
 from unittest.mock import Mock
 
 import pytest
-from django.db import OperationalError, transaction
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from parley.jobs.actions import enqueue, sweep
@@ -102,3 +102,18 @@ def test_a_worker_whose_lease_ran_out_cannot_write():
 def test_one_of_many_workers_gets_a_job():
     queue()
     assert [claim is not None for claim in at_once(*[partial(claim_job, "one")] * 8)].count(True) == 1
+
+
+@pytest.mark.services
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time.")
+@pytest.mark.django_db(transaction=True)
+def test_queueing_a_job_again_does_not_wait_for_its_worker():
+    @transaction.atomic
+    def queue_again():
+        connection.cursor().execute("SET LOCAL lock_timeout = '2s'")
+        queue()
+        return "did not wait"
+
+    queue()
+    with claim_job("one").writing():
+        assert at_once(queue_again) == ["did not wait"]

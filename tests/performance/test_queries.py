@@ -25,6 +25,7 @@ OFFER = [
     *WRITING_A_MOVE,
     "UPDATE seat",
     *EMITTING,
+    "SELECT job",
     "INSERT job",
     "SELECT assistant",
     "UPDATE advice",
