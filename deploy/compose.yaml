@@ -72,11 +72,15 @@ services:
   web1: *web
   web2: *web
 
-  worker:
+  # A process for each queue, so that model calls and tournaments take no time from people's partners.
+  moves:
     <<: *parley
-    command: worker --queue moves --queue llm
+    command: worker --queue moves
 
-  # In a process of its own, so that a tournament takes no time from people's partners.
+  llm:
+    <<: *parley
+    command: worker --queue llm
+
   bulk:
     <<: *parley
     command: worker --queue bulk

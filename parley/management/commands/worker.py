@@ -25,6 +25,9 @@ class Command(TyperCommand):
         from parley.jobs.worker import warm_up, worker_options
 
         queues = [str(name) for name in queue or Queue]
+        if Queue.MOVES not in queues:
+            # Nobody notices a few milliseconds more on a model's answer, so moves get a busy core first.
+            os.nice(5)
         start_heartbeat(queues)
         warm_up(queues)
         self.stdout.write(f"Working on {', '.join(queues)}.")
