@@ -44,11 +44,17 @@ ANSWER = [
 
 def statements(action):
     """Each as its verb and its model."""
-    with CaptureQueriesContext(connection) as captured:
+    sent = []
+
+    def note(execute, sql, *rest):
+        sent.append(sql)
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(note):
         action()
-    found = ((q["sql"], re.search(r'(?:^UPDATE|FROM|INTO) "\w+_(\w+)"', q["sql"])) for q in captured)
+    found = ((sql, re.search(r'(?:^UPDATE|FROM|INTO) "\w+_(\w+)"', sql)) for sql in sent)
     names = [f"{sql.split()[0]} {table[1]}" for sql, table in found if table]
-    assert len(names) == sum("SAVEPOINT" not in query["sql"] for query in captured)
+    assert len(names) == sum("SAVEPOINT" not in sql for sql in sent)
     return names
 
 
