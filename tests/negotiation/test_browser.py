@@ -106,3 +106,15 @@ def test_a_researcher_writes_a_scenario_in_forms(page, server, sign_in, research
     spec = Scenario.objects.get(owner=researcher).freeze()
     assert [role.reserved_value for role in spec.roles] == [0.2, 0.3]
     assert [issue["weights"] for issue in spec.terms["issues"]] == [[0.8, 0.5], [0.2, 0.5]]
+
+
+def test_a_message_typed_before_the_editor_has_loaded_is_kept(page, server):
+    desk, held = sit_down(None), []
+    desk.open_in(page, server)
+    page.route("**/offer-fields.js", lambda route: held.append(route))
+    page.reload(wait_until="commit")
+    page.get_by_label("Message", exact=True).fill("Typed early")
+    wait_for(lambda: page.title() and held)
+    held[0].continue_()
+    page.get_by_role("button", name="Send offer").click()
+    expect(page.get_by_role("log")).to_contain_text("Typed early")

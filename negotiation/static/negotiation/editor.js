@@ -43,5 +43,7 @@ export async function startEditor(desk) {
   byId("editor").addEventListener("submit", send);
   draft.addEventListener("change", render);
   desk.live.addEventListener("change", render);
+  // On a slow connection, the person can type before the editor has loaded.
+  if (message.value) draft.edit({}, [draft.message, message.value].filter(Boolean).join(" "));
   render();
 }
