@@ -20,6 +20,7 @@ Shape = tuple[tuple[str, bool], ...]
 def select(model: type[Row], *, for_update: bool = False, **where: Any) -> list[Row]:
     """The rows whose fields equal `where`, in no order."""
     database = connections[DEFAULT_DB_ALIAS]
+    assert database.in_atomic_block or not for_update, "A lock outside a transaction holds nothing."
     with _cursor(database) as cursor:
         cursor.execute(_select_sql(model, _shape(where), for_update), _compared(model, where, database))
         found = [list(values) for values in cursor.fetchall()]

@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.db import connection
 from django.utils.translation import gettext as _
 
 from negotiation.models import Seat, Session
@@ -12,7 +11,6 @@ from parley.statements import select
 
 def lock_session(session_id: UUID | str) -> Session:
     """Call it in a transaction, and read the session's other rows after it."""
-    assert connection.in_atomic_block
     found = select(Session, pk=session_id, for_update=True)
     if not found:
         raise Refused("over", _("This negotiation no longer exists."))

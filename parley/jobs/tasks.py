@@ -2,7 +2,7 @@
 
 import logging
 
-from django.db import DatabaseError, close_old_connections
+from django.db import close_old_connections
 
 from parley.celery import app
 from parley.health.heartbeats import note_sweep
@@ -25,7 +25,8 @@ def sweep_task() -> None:
     try:
         sweep()
         note_sweep()
-    except DatabaseError as error:
+    except Exception as error:
+        # It runs in beat's own loop, which any error would end.
         logger.warning("The sweep failed: %s", error)
     finally:
         close_old_connections()
