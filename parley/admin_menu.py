@@ -11,10 +11,13 @@ SUMMARIES = {
     "studies": "Design a study, pilot it with bots, publish it, watch it and export the results.",
     "prolific": "Connect an account, to recruit, approve and pay from a study's Prolific tab.",
     "negotiation": "What two sides negotiate, the agents that people face, and every round played.",
+    "arena": "Play agents against each other, and rank them.",
     "support_agent": "Who advises a participant, and how much it may do for them.",
     "mediation": "Compare mediators in simulation, and in live rooms with people.",
     "odrl": "Play strategies against each other on data-sharing policies.",
+    "dataspace": "Offer and request datasets, and negotiate their contracts with other connectors.",
     "llm": "The models on offer, what they may spend, and every call made.",
+    "people": "Tokens with which a notebook reads your studies.",
     "auth": "A researcher is a user with staff status, in the group Researchers.",
     "jobs": "Background work that is waiting, running or has failed.",
 }

@@ -9,7 +9,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
 
 SWEEP_SECONDS = 0.5
 
-app = Celery("parley", include=["parley.jobs.tasks"], fixups=[])
+app = Celery("parley", include=["parley.workers.tasks"], fixups=[])
 app.conf.update(
     broker_url=settings.REDIS_URL or "memory://localhost/",
     broker_transport="parley.jobs.broker:WakingTransport" if settings.EMBEDDED else None,

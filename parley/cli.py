@@ -34,7 +34,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     command = sys.argv[1] if len(sys.argv) > 1 and "--help" not in sys.argv else "help"
-    if settings.EMBEDDED and command not in WITHOUT_PREPARATION and not command.startswith("-"):
+    is_spared = command in WITHOUT_PREPARATION or sys.argv[1:3] in (["dataspace", "demo"], ["agent", "run"])
+    if settings.EMBEDDED and not is_spared and not command.startswith("-"):
         django.setup()
         prepare_database(always=command == "serve")
     execute_from_command_line(sys.argv)

@@ -3,7 +3,7 @@ import gc
 ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
 
 
-def spare_the_collector() -> None:
+def tune_garbage_collector() -> None:
     """Call it once a server has loaded its code, which a full collection would walk while everyone waits."""
     gc.collect()
     gc.freeze()

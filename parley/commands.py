@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict
 
 from parley.documents import DocumentError, parse, read_json
 
+__all__ = ["Refused"]
+
 MAX_COMMAND_BYTES = 64_000
 
 

@@ -21,6 +21,25 @@ MAX_YAML_VALUES = 100_000
 MAX_JSON_MARKS = 2_000_000
 MAX_PROBLEMS = 10_000
 LABEL = re.compile(r"yes|no|on|off|0\d+|\d+(:\d+)+", re.IGNORECASE)
+# What stands directly under these is text. A number there, such as a step's option, is read by its field.
+TEXT_KEYS = {
+    *(
+        "name",
+        "id",
+        "slug",
+        "title",
+        "label",
+        "text",
+        "options",
+        "correct",
+        "scale",
+        "only_for",
+        "description",
+    ),
+    *("story", "brief", "background", "contact", "completion_text", "design_name", "prompt", "system_prompt"),
+    *("assistant_brief", "messages", "partner_lines", "unit", "role", "image_alt", "citation", "provenance"),
+    *("scenario", "partner", "generator", "assistant", "autopilot", "model"),
+}
 YAML_ADVICE = [
     ("cannot start any token", "Indent with spaces and not tabs, remove any ``` line, and quote odd text."),
     ("mapping values are not allowed", "Put a plain space after each key's colon, and quote text with one."),
@@ -46,7 +65,7 @@ def read_json(content: bytes | str, name: str, *, max_bytes: int = MAX_BYTES) ->
         raise _too_deep(name) from None
     except ValueError as error:
         raise DocumentError(f"{name}: {error}") from None
-    return _checked(document, name)
+    return _checked(document, name, max(max_bytes, MAX_BYTES))
 
 
 def check_json_density(content: bytes | str, name: str) -> None:
@@ -61,7 +80,7 @@ def check_json_density(content: bytes | str, name: str) -> None:
 def read_yaml(
     content: bytes | str, name: str, *, max_bytes: int = MAX_YAML_BYTES, keeps_labels: bool = False
 ) -> Any:
-    """With `keeps_labels`, Yes, off, 007 and 1:30 stay text, where YAML 1.1 makes them truths and numbers."""
+    """With `keeps_labels`, keys and labels stay as typed, where YAML makes a number of 1.50 or 7:30."""
     _check_size(content, name, max_bytes)
     try:
         document = yaml.load(content, _LabelLoader if keeps_labels else _Loader)
@@ -75,7 +94,7 @@ def read_yaml(
         raise _too_deep(name) from None
     except ValueError as error:
         raise DocumentError(f"{name}: {error}") from None
-    return _checked(document, name)
+    return _checked(document, name, max(max_bytes, MAX_BYTES))
 
 
 def parse(model: type[Model], document: Any, name: str) -> Model:
@@ -127,6 +146,21 @@ class _LabelLoader(_Loader):
             return self.DEFAULT_SCALAR_TAG
         return super().resolve(kind, value, implicit)
 
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        super().flatten_mapping(node)
+        for key, value in node.value:
+            self.keep_text(key)
+            if isinstance(key, yaml.ScalarNode) and key.value in TEXT_KEYS:
+                for part in (
+                    [part for _, part in value.value] if isinstance(value, yaml.MappingNode) else [value]
+                ):
+                    self.keep_text(part)
+
+    def keep_text(self, node: yaml.Node) -> None:
+        for each in node.value if isinstance(node, yaml.SequenceNode) else [node]:
+            if isinstance(each, yaml.ScalarNode) and (each is not node or not each.tag.endswith(":null")):
+                each.tag = self.DEFAULT_SCALAR_TAG
+
 
 def _without_repeats(pairs: Iterable[tuple[Hashable, Any]]) -> dict[Any, Any]:
     mapping = {}
@@ -142,12 +176,16 @@ def _check_size(content: bytes | str, name: str, max_bytes: int) -> None:
         raise DocumentError(f"{name}: it is larger than the limit of {max_bytes:,} bytes.")
 
 
-def _checked(document: Any, name: str) -> Any:
+def _checked(document: Any, name: str, max_letters: int) -> Any:
     """Walk the document as its users will, so that YAML aliases count each time they are used."""
     waiting = [(document, 0)]
-    count = 0
+    count = letters = 0
     while waiting:
         value, depth = waiting.pop()
+        if (letters := letters + (len(value) if isinstance(value, str) else 0)) > max_letters:
+            raise DocumentError(
+                f"{name}: its texts come to more than the limit of {max_letters:,} characters."
+            )
         if depth > MAX_DEPTH:
             raise _too_deep(name)
         if isinstance(value, str) and storable(value) != value:

@@ -16,6 +16,12 @@ OWN_SECRET_PREFIXES = ("PARLEY_", "DJANGO_", "PROLIFIC_", "PG", "POSTGRES_")
 def read_environment() -> environ.Env:
     dotenv = Path(".env")
     if dotenv.is_file():
+        try:
+            text = dotenv.read_text("utf-8-sig")
+        except UnicodeError:
+            text = "\0"
+        if "\0" in text:
+            raise SystemExit(f"{dotenv.resolve()}: this is not UTF-8 text. Save it as UTF-8.")
         environ.Env.read_env(dotenv, encoding="utf-8-sig", parse_comments=True)
     return environ.Env()
 
@@ -45,8 +51,10 @@ def store_secret_key(data_dir: Path, key: str) -> None:
 
 
 def checked_base_url(url: str) -> str:
-    if url and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?/*", url.lower()):
+    found = re.fullmatch(r"(?i)(https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d+)?)((?:/[\w~-][\w.~-]*)*)/*", url)
+    if url and not found:
         raise SystemExit(
-            f'PARLEY_BASE_URL is "{url}". Write it like https://parley.example.org, with no path.'
+            f'PARLEY_BASE_URL is "{url}". '
+            "Write it like https://parley.example.org or https://example.org/parley."
         )
-    return url.lower().rstrip("/")
+    return found[1].lower() + found[2] if found else ""

@@ -1,8 +1,12 @@
 """What is refused before Django sees it: sockets from other sites, and bodies that are too large."""
 
+import json
+
 from asgiref.typing import ASGI3Application, ASGIReceiveCallable, ASGIReceiveEvent, ASGISendCallable, Scope
 from channels.security.websocket import WebsocketDenier
-from django.conf import settings
+
+from parley.commands import MAX_COMMAND_BYTES
+from parley.paths import public_origin, section_of
 
 MAX_BODY_BYTES = 2_500_000
 MAX_UPLOAD_BYTES = 25_000_000
@@ -13,10 +17,22 @@ def same_origin_only(sockets: ASGI3Application) -> ASGI3Application:
 
     async def guard(scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         origin, host = _header(scope, b"origin"), _header(scope, b"host")
-        is_ours = origin == settings.BASE_URL or not host or origin.partition("://")[2] == host
+        is_ours = origin == public_origin() or not host or origin.partition("://")[2] == host
         await (sockets if is_ours else WebsocketDenier())(scope, receive, send)
 
     return guard
+
+
+def body_limit(path: str) -> int:
+    return {"admin": MAX_UPLOAD_BYTES, "api": MAX_COMMAND_BYTES}.get(section_of(path), MAX_BODY_BYTES)
+
+
+def too_large(path: str) -> tuple[str, str]:
+    """The content type and the text of the refusal."""
+    text = f"This is larger than the limit of {body_limit(path):,} bytes. Go back, and send less."
+    if section_of(path) == "api":
+        return "application/json", json.dumps({"code": "too_large", "error": text})
+    return "text/plain", text
 
 
 def limit_bodies(pages: ASGI3Application) -> ASGI3Application:
@@ -24,7 +40,7 @@ def limit_bodies(pages: ASGI3Application) -> ASGI3Application:
 
     async def guard(scope: Scope, receive: ASGIReceiveCallable, send: ASGISendCallable) -> None:
         assert scope["type"] == "http"
-        limit = MAX_UPLOAD_BYTES if scope["path"].startswith("/admin/") else MAX_BODY_BYTES
+        limit = body_limit(scope["path"])
         size = 0
 
         async def receive_within_limit() -> ASGIReceiveEvent:
@@ -33,8 +49,8 @@ def limit_bodies(pages: ASGI3Application) -> ASGI3Application:
             size += len(event.get("body", b""))  # type: ignore[arg-type]
             if size <= limit:
                 return event
-            text = f"This is larger than the limit of {limit:,} bytes. Go back, and send less."
-            headers = [(b"content-type", b"text/plain")]
+            kind, text = too_large(scope["path"])
+            headers = [(b"content-type", kind.encode())]
             await send({"type": "http.response.start", "status": 413, "headers": headers, "trailers": False})
             await send({"type": "http.response.body", "body": text.encode(), "more_body": False})
             return {"type": "http.disconnect"}

@@ -8,10 +8,17 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from django.apps import apps
+from django.core import checks
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Field, Model
 
+# The only models that these statements take. Each is checked at start-up.
+MODELS = {
+    *("jobs.Job", "events.Stream", "events.Event", "support_agent.Assistant", "support_agent.Advice"),
+    *("negotiation.Session", "negotiation.Seat", "negotiation.Move", "negotiation.Activity"),
+}
 Row = TypeVar("Row", bound=Model)
 # The names in a WHERE clause, each with whether it must be NULL.
 Shape = tuple[tuple[str, bool], ...]
@@ -31,6 +38,10 @@ def select(model: type[Row], *, for_update: bool = False, **where: Any) -> list[
     return [model.from_db(DEFAULT_DB_ALIAS, names, values) for values in found]
 
 
+def first(model: type[Row], *, for_update: bool = False, **where: Any) -> Row | None:
+    return next(iter(select(model, for_update=for_update, **where)), None)
+
+
 def insert(row: Model, *, unless_present: bool = False) -> None:
     """For a model with an automatic key, which `row` gets unless a conflict may be ignored."""
     database, model = connections[DEFAULT_DB_ALIAS], type(row)
@@ -45,6 +56,8 @@ def insert(row: Model, *, unless_present: bool = False) -> None:
 def update(model: type[Model], where: Mapping[str, Any], **changes: Any) -> int:
     """Returns how many rows matched."""
     database = connections[DEFAULT_DB_ALIAS]
+    if any(hasattr(value, "resolve_expression") for value in changes.values()):
+        raise TypeError("These statements take plain values. For an expression such as F(), use the ORM.")
     values = [_field(model, name).get_db_prep_save(value, database) for name, value in changes.items()]
     with _cursor(database) as cursor:
         sql = _update_sql(model, tuple(changes), _shape(where))
@@ -56,6 +69,23 @@ def save(row: Model, *names: str) -> None:
     """Like `row.save(update_fields=names)`."""
     if not update(type(row), {"pk": row.pk}, **{name: getattr(row, name) for name in names}):
         raise ObjectDoesNotExist(f"The {row._meta.verbose_name} {row.pk} is gone.")
+
+
+@checks.register(checks.Tags.models)
+def check_models(**_: Any) -> list[checks.Error]:
+    hint = f"Remove that, or take the model off {__name__} and use the ORM."
+    return [
+        checks.Error(
+            "A prebuilt statement would ignore what Django or the database computes here.", hint, field
+        )
+        for model in apps.get_models()
+        if model._meta.label in MODELS
+        for field in model._meta.concrete_fields
+        if getattr(field, "auto_now", False)
+        or field.has_db_default()
+        or field.generated
+        or field.model is not model
+    ]
 
 
 def _cursor(database: Any) -> Any:
@@ -73,6 +103,7 @@ def _compared(model: type[Model], where: Mapping[str, Any], database: Any) -> li
 
 @functools.cache
 def _field(model: type[Model], name: str) -> Field:
+    assert model._meta.label in MODELS, f"Use the ORM for {model._meta.label}."
     field = model._meta.pk if name == "pk" else model._meta.get_field(name)
     assert isinstance(field, Field)
     return field
@@ -80,7 +111,7 @@ def _field(model: type[Model], name: str) -> Field:
 
 @functools.cache
 def _inserted(model: type[Model]) -> list[Field]:
-    return [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
+    return [_field(model, f.name) for f in model._meta.concrete_fields if f is not model._meta.auto_field]
 
 
 @functools.cache

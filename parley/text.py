@@ -24,4 +24,4 @@ def storable(text: str) -> str:
 def render_markdown(text: str, *, allow_html: bool = False) -> str:
     """Markdown as harmless HTML. Tags in the text are shown as text, or filtered with `allow_html`."""
     parser = _markdown_with_html if allow_html else _markdown
-    return nh3.clean(parser.render(text), tags=ALLOWED_TAGS, attributes={"*": set()})
+    return nh3.clean(parser.render(text), tags=ALLOWED_TAGS, attributes={"*": set(), "ol": {"start"}})

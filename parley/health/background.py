@@ -7,8 +7,9 @@ from django.conf import settings
 from django.db.models import Count, Min
 from django.utils import timezone
 
+from parley.health.disk import check_disk
 from parley.health.findings import Finding
-from parley.health.heartbeats import SWEEPER, living
+from parley.health.heartbeats import SWEEPER, WEB, living
 from parley.jobs.models import Job, Queue
 from parley.llm.models import LanguageModel
 
@@ -23,7 +24,7 @@ START_SERVER = "Start `parley serve`, which runs the background work itself."
 
 
 def check_workers() -> Iterator[Finding]:
-    workers = list(living().exclude(name=SWEEPER))
+    workers = list(living().exclude(name__in=[SWEEPER, WEB]))
     unserved = [queue for queue in Queue.values if not any(queue in worker.queues for worker in workers)]
     if not workers:
         remedy = START_SERVER if settings.EMBEDDED else "Start `parley worker`."
@@ -89,4 +90,4 @@ def check_model_keys() -> Iterator[Finding]:
 def current_problems() -> list[Finding]:
     """What the admin warns of. A dead worker explains a silent sweeper, so only the first is named."""
     stopped = [finding for finding in check_workers() if finding.remedy] or check_sweeper()
-    return [finding for finding in (*stopped, *check_backlog()) if finding.remedy]
+    return [finding for finding in (*stopped, *check_backlog(), *check_disk()) if finding.remedy]

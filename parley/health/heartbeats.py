@@ -1,11 +1,11 @@
-"""Workers and the sweeper say in the database that they are alive."""
+"""Web servers, workers and the sweeper say in the database that they are alive."""
 
 import logging
 import os
 import socket
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from django.db import DatabaseError, connection
@@ -17,7 +17,7 @@ from parley.llm.models import LanguageModel
 
 logger = logging.getLogger(__name__)
 
-SWEEPER = "sweeper"
+SWEEPER, WEB = "sweeper", "web"
 BEAT_SECONDS = 5
 SILENT_AFTER = timedelta(seconds=20)
 
@@ -41,11 +41,15 @@ def note_worker(queues: Sequence[str]) -> None:
     Heartbeat.objects.filter(seen_at__lt=timezone.now() - timedelta(days=1)).delete()
 
 
-def start_heartbeat(queues: Sequence[str]) -> None:
+def note_web() -> None:
+    _save(Heartbeat(WEB))
+
+
+def start_heartbeat(note: Callable[[], None]) -> None:
     def beat_forever() -> None:
         while True:
             try:
-                note_worker(queues)
+                note()
             except DatabaseError as error:
                 logger.warning("The heartbeat was not written: %s", error)
             finally:

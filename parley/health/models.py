@@ -4,7 +4,7 @@ from django.db import models
 class Heartbeat(models.Model):
     """When a background process last showed that it is alive."""
 
-    # "sweeper", or a worker's host and process id.
+    # "sweeper", "web", or a worker's host and process id.
     name = models.CharField(max_length=300, primary_key=True)
     seen_at = models.DateTimeField()
     queues = models.JSONField(default=list)
@@ -13,3 +13,13 @@ class Heartbeat(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Uptime(models.Model):
+    """A stretch in which pages were served and moves were made. The gaps between them are the outages."""
+
+    began = models.DateTimeField()
+    ended = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Up from {self.began} to {self.ended}"

@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from parley.health.findings import Finding
-from parley.views import site_mark
+from parley.health.views import site_mark
 
 SECONDS = 5
 

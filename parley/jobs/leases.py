@@ -38,17 +38,25 @@ def renewed(claim: Claim, time_limit: timedelta) -> Iterator[None]:
 
 
 def _renew_forever() -> None:
+    _leave_pool()
     while True:
         time.sleep(RENEW_SECONDS)
+        held, now = list(_held.values()), time.monotonic()
         try:
-            held, now = list(_held.values()), time.monotonic()
             _renew([claim for claim, until in held if now < until])
             for overdue in (claim for claim, until in held if now >= until):
                 overdue.update(error="It ran out of time.")
         except DatabaseError as error:
             logger.warning("Leases were not renewed: %s", error)
-        finally:
             connection.close()
+        if not _held:
+            connection.close()
+
+
+def _leave_pool() -> None:
+    """Jobs that had every connection of the pool would cost each other their leases."""
+    options = {name: value for name, value in connection.settings_dict["OPTIONS"].items() if name != "pool"}
+    connection.settings_dict = connection.settings_dict | {"OPTIONS": options}
 
 
 def _renew(claims: list[Claim]) -> None:

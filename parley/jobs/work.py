@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
@@ -47,11 +47,12 @@ class Claim:
 class Work:
     """A kind of job. `run` may be called again after a crash, so it writes only under its claim.
 
-    Waiting jobs name their class by dotted path: moving one needs a data migration.
+    Waiting jobs name their class by dotted path: moving one needs a migration with `move_jobs`.
     """
 
     queue: Queue = Queue.MOVES
-    max_attempts = 3
+    # None never gives up, for work that people are waiting on and nothing else would do.
+    max_attempts: int | None = 3
     # After this long the lease is no longer renewed, and another attempt takes over.
     time_limit = timedelta(minutes=1)
 
@@ -64,3 +65,22 @@ class Work:
 
     def give_up(self, error: str) -> None:
         """Record that every attempt failed. It runs in the transaction that marks the job failed."""
+
+
+class Periodic(Work):
+    """A job that runs again and again under one key, in one row."""
+
+    max_attempts = None
+
+    def tick(self) -> datetime | None:
+        """Runs in a transaction. Returns when to run next, or None to stop."""
+        raise NotImplementedError
+
+    def run(self) -> None:
+        with self.claim.writing():
+            later = self.tick()
+            status = Job.Status.WAITING if later else Job.Status.DONE
+            self.claim.update(
+                status=status, run_after=later or self.claim.job.run_after, check_at=later, error=""
+            )
+        self.claim.is_finished = True

@@ -10,8 +10,10 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
-from parley.llm.actions import request_test
-from parley.llm.models import Budget, LanguageModel, LLMCall
+from parley.llm.check_admin import ModelCheckAdmin
+from parley.llm.check_report import last_check
+from parley.llm.jobs import TESTING, request_test
+from parley.llm.models import Budget, LanguageModel, LLMCall, ModelCheck
 from parley.people.owned_admin import OwnedAdmin, RecordAdmin
 
 
@@ -21,16 +23,29 @@ def test_link(model: LanguageModel) -> str:
     return format_html('{} <a class="parley-button" href="{}">Test the model</a>', result, url)
 
 
+def check_link(model: LanguageModel) -> str:
+    url = reverse("admin:llm_modelcheck_add", query={"language_model": model.pk})
+    result = last_check(model.freeze()) or "Not checked yet."
+    return format_html('{} <a class="parley-button" href="{}">Check the model</a>', result, url)
+
+
 @admin.register(LanguageModel)
 class LanguageModelAdmin(ModelAdmin):
     menu_icon = "neurology"
     researchers_may = ("view",)
     list_display = ("name", "provider", "model", "key", "price_used", "last_test")
-    readonly_fields = ("price_used", "test")
+    readonly_fields = ("price_used", "test", "last_check")
     search_fields = ("name",)
     fieldsets = [
-        (None, {"fields": ["name", ("provider", "model"), "api_key_env", "api_base", "test"]}),
-        ("Patience", {"fields": [("timeout", "retries")]}),
+        (None, {"fields": ["name", ("provider", "model"), "api_key_env", "api_base", "test", "last_check"]}),
+        ("Patience", {"fields": [("timeout", "retries"), "fallback"]}),
+        (
+            "Limits",
+            {
+                "description": "For all workers, and for running studies too. Further calls wait.",
+                "fields": [("max_in_flight", "max_per_minute")],
+            },
+        ),
         (
             "Price",
             {
@@ -39,7 +54,22 @@ class LanguageModelAdmin(ModelAdmin):
                 "fields": [("input_price", "output_price"), "price_used"],
             },
         ),
+        (
+            "How it answers",
+            {
+                "fields": [
+                    ("reasoning_effort", "reasoning_tokens"),
+                    ("context_tokens", "prompt_version"),
+                    ("calls_tools", "streams"),
+                ]
+            },
+        ),
+        ("For Azure", {"fields": [("api_version", "base_model")]}),
     ]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        """A new model starts with the settings that suit most, and the test then says what to change."""
+        return [fieldset for fieldset in self.fieldsets if obj or fieldset[0] != "How it answers"]
 
     # A model says where a key is sent, so no permission short of a superuser's is enough.
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -63,6 +93,14 @@ class LanguageModelAdmin(ModelAdmin):
     def test(self, model: LanguageModel) -> str:
         return test_link(model) if model.pk else "Save the model first."
 
+    def last_check(self, model: LanguageModel) -> str:
+        return check_link(model) if model.pk else "Save the model first."
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """What uses a model protects it, whoever may delete what."""
+        deleted, counts, _lacking, protected = super().get_deleted_objects(objs, request)
+        return deleted, counts, set(), protected
+
     def save_model(self, request: HttpRequest, obj: LanguageModel, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
         if obj.price is None:
@@ -85,9 +123,12 @@ class LanguageModelAdmin(ModelAdmin):
             return redirect(request.path)
         context = {**self.admin_site.each_context(request), "title": f"Test {model}", "language_model": model}
         response = TemplateResponse(request, "llm/test_model.html", {**context, "opts": self.opts})
-        if model.last_test.endswith("…"):
+        if model.last_test == TESTING:
             response["Refresh"] = "1"
         return response
+
+
+admin.site.register(ModelCheck, ModelCheckAdmin)
 
 
 @admin.register(Budget)
@@ -118,6 +159,7 @@ class LLMCallAdmin(RecordAdmin):
         ("created_at", "purpose", "scope"),
         ("model_name", "litellm_model", "status"),
         ("tokens", "cost", "latency_ms"),
+        ("first_word_ms", "is_fallback", "dropped"),
         "error",
         "what_was_sent",
         "what_came_back",

@@ -1,6 +1,3 @@
-from collections.abc import Sequence
-from typing import Any
-
 from django.apps import AppConfig
 
 from parley.signals import worker_warming
@@ -11,12 +8,6 @@ class LLMConfig(AppConfig):
     verbose_name = "Language models"
 
     def ready(self) -> None:
+        from parley.llm.jobs import warm_litellm
+
         worker_warming.connect(warm_litellm)
-
-
-def warm_litellm(queues: Sequence[str], **_: Any) -> None:
-    from parley.llm.core import load_litellm
-    from parley.llm.models import LanguageModel
-
-    if set(queues) != {"moves"} and LanguageModel.objects.exists():
-        load_litellm()

@@ -10,6 +10,7 @@ from django.db.models import F
 from parley.llm.core import Failure, LLMError, Request
 from parley.llm.models import Budget
 from parley.llm.spec import ModelSpec
+from parley.llm.wire import as_sent
 from parley.people.models import Ownership
 from parley.people.scopes import enclosing
 
@@ -28,16 +29,20 @@ class Usage(NamedTuple):
         return self.prompt_tokens + self.completion_tokens
 
 
-def usage_of(model: ModelSpec, prompt_tokens: int, completion_tokens: int) -> Usage:
-    price = model.price
-    cost = price.cost(prompt_tokens, completion_tokens).quantize(SMALLEST_COST, ROUND_UP) if price else None
+def usage_of(
+    model: ModelSpec, prompt_tokens: int, completion_tokens: int, cache_read: int = 0, cache_write: int = 0
+) -> Usage:
+    price, rates = model.price, model.cache_rates
+    billed = prompt_tokens + cache_read * (rates.read - 1) + cache_write * (rates.write - 1)
+    cost = price.cost(billed, completion_tokens).quantize(SMALLEST_COST, ROUND_UP) if price else None
     return Usage(prompt_tokens, completion_tokens, cost)
 
 
 def largest_usage(model: ModelSpec, request: Request) -> Usage:
     """No tokenizer makes more than one token of a byte."""
-    prompt = json.dumps([request.messages, request.tools, request.response_format], ensure_ascii=False)
-    return usage_of(model, len(prompt.encode()) + PROVIDER_OVERHEAD_TOKENS, request.max_tokens)
+    sent = as_sent(model.endpoint, request)
+    prompt = sent.prompt_bytes + len(json.dumps(sent.response_format)) + PROVIDER_OVERHEAD_TOKENS
+    return usage_of(model, prompt, sent.max_tokens, cache_write=prompt if model.cache_rates.write > 1 else 0)
 
 
 def set_budget(ownership: Ownership, *, max_cost: Decimal | None, max_tokens: int | None) -> Budget:

@@ -6,6 +6,9 @@ from django.contrib.auth.models import Group, User
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 
+from parley.people.models import ReadToken
+from parley.people.token_admin import TokenAdmin
+
 admin.site.unregister([User, Group])
 
 
@@ -20,3 +23,9 @@ class UserAdmin(auth_admin.UserAdmin[User], ModelAdmin):
 @admin.register(Group)
 class GroupAdmin(auth_admin.GroupAdmin, ModelAdmin):
     menu_icon = "group"
+
+
+@admin.register(ReadToken)
+class ReadTokenAdmin(TokenAdmin):
+    menu_icon = "key"
+    list_display = ("name", "owner", "has_token")

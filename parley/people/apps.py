@@ -4,6 +4,7 @@ from django.db.models.signals import post_migrate
 
 class PeopleConfig(AppConfig):
     name = "parley.people"
+    verbose_name = "API"
 
     def ready(self) -> None:
         from parley.people.researchers import grant_app_to_researchers

@@ -36,6 +36,7 @@ def remember_guest(response: HttpResponseBase, guest: Guest) -> None:
         COOKIE,
         cookie_value(guest),
         max_age=LIFETIME,
+        path=settings.SESSION_COOKIE_PATH,
         httponly=True,
         samesite="Lax",
         secure=settings.SESSION_COOKIE_SECURE,

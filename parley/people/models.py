@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import models
 
+from parley.people.tokens import TokenHolder
+
 
 @dataclass(frozen=True)
 class Ownership:
@@ -54,3 +56,15 @@ class Presence(models.Model):
 
     def __str__(self) -> str:
         return self.channel
+
+
+class ReadToken(Owned, TokenHolder):
+    """Lets a notebook read its owner's studies through the API."""
+
+    name = models.CharField(max_length=100, help_text="Where it is used, such as a laptop.")
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name

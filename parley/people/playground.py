@@ -10,7 +10,7 @@ from django.shortcuts import render
 View = Callable[[HttpRequest], HttpResponse]
 
 
-def playground_door(view: View) -> View:
+def playground_required(view: View) -> View:
     """On a public server only staff get in, until PARLEY_OPEN_PLAYGROUND lets everyone."""
 
     @functools.wraps(view)

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import models, transaction
 
 from parley.people.models import Owned
@@ -28,6 +29,12 @@ class Profile(Owned):
         if self.is_default:
             type(self)._default_manager.filter(is_default=True).exclude(pk=self.pk).update(is_default=False)
         super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        if not self.is_default and type(self)._default_manager.filter(pk=self.pk, is_default=True).exists():
+            raise ValidationError(
+                {"is_default": "The playground needs a default. Make another one the default instead."}
+            )
 
     def validate_constraints(self, exclude: Any = None) -> None:
         # Saving a new default retires the old one, so a form may ask for it.

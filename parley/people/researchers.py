@@ -4,7 +4,8 @@ from typing import Any
 
 from django.apps import AppConfig
 from django.contrib import admin
-from django.contrib.auth.models import Group, Permission
+from django.contrib.auth.models import Group, Permission, User
+from django.core.management import CommandError
 
 GROUP_NAME = "Researchers"
 
@@ -21,3 +22,12 @@ def grant_app_to_researchers(sender: AppConfig, **_: Any) -> None:
             group.permissions.add(
                 *Permission.objects.filter(content_type__app_label=sender.label, codename__in=codenames)
             )
+
+
+def researcher_named(username: str) -> User:
+    """For a command's --owner."""
+    if (user := User.objects.filter(username=username, is_staff=True, is_active=True).first()) is None:
+        raise CommandError(
+            f'There is no researcher "{username}". A researcher is an active user with staff status.'
+        )
+    return user

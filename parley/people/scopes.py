@@ -13,9 +13,9 @@ from parley.people.models import Owned
 AnyOwned = TypeVar("AnyOwned", bound=Owned)
 
 
-def within(scope: str) -> Q:
+def within(scope: str, field: str = "scope") -> Q:
     """Rows in this scope or below it. "study:7" does not cover "study:70"."""
-    return Q(scope=scope) | Q(scope__startswith=f"{scope}/")
+    return Q((field, scope)) | Q((f"{field}__startswith", f"{scope}/"))
 
 
 def enclosing(scope: str) -> list[str]:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from parley.jobs.actions import enqueue, sweep
 from parley.jobs.models import Job
 from parley.jobs.running import claim_job, run_due_jobs
-from parley.jobs.work import Superseded, Work
+from parley.jobs.work import Periodic, Superseded, Work
 from parley.people.models import Guest, Ownership
 from tests.races import at_once
 
@@ -117,3 +117,30 @@ def test_queueing_a_job_again_does_not_wait_for_its_worker():
     queue()
     with claim_job("one").writing():
         assert at_once(queue_again) == ["did not wait"]
+
+
+class Count(Periodic):
+    def tick(self):
+        Guest.objects.create()
+        if self.claim.job.attempt == 9:
+            raise ValueError("Once")
+        return timezone.now() + timedelta(minutes=1) if Guest.objects.count() < 12 else None
+
+
+def test_a_periodic_job_keeps_one_row_and_soon_goes_on_after_a_failure():
+    enqueue(f"{__name__}.Count", "count", Ownership(), {})
+    for _ in range(9):
+        hurry()
+        assert run_due_jobs() == 1
+    assert Job.objects.get().run_after <= timezone.now() + timedelta(seconds=1)
+    for _ in range(9):
+        hurry(), run_due_jobs()
+    assert (Guest.objects.count(), Job.objects.get().status, Job.objects.get().error) == (12, "done", "")
+
+
+def test_only_jobs_that_are_long_over_are_pruned():
+    for status, days in [("done", 0), ("done", 2), ("failed", 2), ("failed", 31), ("running", 40)]:
+        Job.objects.create(key=f"{status} {days}", status=status, run_after=timezone.now() - timedelta(days))
+    enqueue("parley.jobs.pruning.Prune", "prune", Ownership(), {})
+    run_due_jobs()
+    assert set(Job.objects.values_list("key", flat=True)) == {"done 0", "failed 2", "running 40", "prune"}

@@ -1,3 +1,4 @@
+import threading
 from decimal import Decimal
 from functools import partial
 
@@ -5,7 +6,7 @@ import pytest
 
 from parley.llm.actions import LoggedCompletion
 from parley.llm.budgets import largest_usage, set_budget
-from parley.llm.core import LLMError, Reply, Request, complete
+from parley.llm.core import LLMError, Reply, Request, call_once, complete
 from parley.llm.models import Budget, LLMCall
 from parley.people.models import Ownership
 from tests.fake_provider import Answer
@@ -75,3 +76,12 @@ def test_concurrent_calls_cannot_overspend(provider, language_model):
     budget.refresh_from_db()
     assert [type(result) for result in results].count(Reply) == len(provider.requests) == 3
     assert budget.used_tokens == 3 * most.tokens
+
+
+@pytest.mark.parametrize("streams", [False, True])
+def test_a_provider_that_only_sends_blank_lines_times_out(provider, streams):
+    provider.script(Answer("Too late.", blanks_until=(over := threading.Event())))
+    with pytest.raises(LLMError) as raised:
+        call_once(provider.endpoint(timeout=0.5, streams=streams), HELLO, lambda words: None)
+    over.set()
+    assert raised.value.failure == "timeout"

@@ -4,7 +4,7 @@ import pytest
 from django.db import transaction
 from websockets.sync.client import connect
 
-from parley.events.actions import News, emit
+from parley.events.actions import NewEvent, emit
 from parley.events.models import Event, Stream
 from parley.people.guests import COOKIE, cookie_value
 from tests.desks import BEST, sit_down
@@ -18,7 +18,7 @@ def test_concurrent_events_get_consecutive_numbers(transactional_db):
 
     @transaction.atomic
     def write():
-        emit(stream.pk, [News("*", "note", {})] * 2)
+        emit(stream.pk, [NewEvent("*", "note", {})] * 2)
 
     assert at_once(*[write] * 6) == [None] * 6
     assert sorted(Event.objects.values_list("number", flat=True)) == list(range(1, 13))

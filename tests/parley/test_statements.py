@@ -4,13 +4,17 @@ import uuid
 
 import pytest
 from django.core.exceptions import ObjectDoesNotExist
+from django.core.management import call_command
+from django.core.management.base import SystemCheckError
 from django.db import IntegrityError, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from negotiation.models import Move, Seat, Session
 from negotiation.views.playground import playground_seat
 from parley.events.models import Event, Stream
 from parley.jobs.models import Job
+from parley.people.models import Guest
 from parley.statements import insert, save, select, update
 from support_agent.models import Assistant
 from tests.desks import sit_down
@@ -67,3 +71,18 @@ def test_a_conflict_fails_unless_it_may_be_ignored():
 def test_saving_a_row_that_is_gone_fails():
     with pytest.raises(ObjectDoesNotExist):
         save(Stream(pk=uuid.uuid4()), "last_number")
+
+
+@pytest.mark.parametrize(("name", "value"), [("auto_now", True), ("db_default", "x"), ("generated", True)])
+def test_a_field_that_the_statements_would_get_wrong_stops_the_start(monkeypatch, name, value):
+    call_command("check", tags=["models"])
+    monkeypatch.setattr(Job._meta.get_field("created_at"), name, value)
+    with pytest.raises(SystemCheckError, match=r"jobs\.Job\.created_at"):
+        call_command("check", tags=["models"])
+
+
+def test_an_expression_and_an_unlisted_model_are_refused():
+    with pytest.raises(TypeError, match="use the ORM"):
+        update(Job, {"key": "any"}, attempt=F("attempt") + 1)
+    with pytest.raises(AssertionError, match="Use the ORM"):
+        insert(Guest())

@@ -3,12 +3,12 @@ from collections.abc import Iterator
 from django.core.management import CommandError
 from django_typer.management import TyperCommand
 
-from parley.health import background, services
+from parley.health import background, disk, services
 from parley.health.findings import Finding
 
 
 class Command(TyperCommand):
-    help = "Check the database, broker, workers, sweeper, base URL and model keys, and say what to fix."
+    help = "Check the database, disk, broker, workers, sweeper, base URL and model keys, and say what to fix."
 
     def handle(self) -> None:
         problems = 0
@@ -25,6 +25,7 @@ class Command(TyperCommand):
 def examine() -> Iterator[Finding]:
     (database,) = services.check_database()
     yield database
+    yield from disk.check_disk()
     yield from services.check_broker()
     if not database.remedy:
         yield from background.check_workers()

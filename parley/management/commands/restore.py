@@ -9,6 +9,7 @@ from django.utils import timezone
 from django_typer.management import TyperCommand
 from typer import Argument, Option
 
+from parley.backups.journal import restored
 from parley.backups.manifest import BackupError
 from parley.backups.restoring import restore_backup
 
@@ -35,3 +36,6 @@ class Command(TyperCommand):
         self.stdout.write(
             f"Restored {manifest.rows:,} rows and the secret key, as of {moment:%d %b %Y, %H:%M}."
         )
+        for _, report in restored.send(None):
+            if report:
+                self.stdout.write(report)

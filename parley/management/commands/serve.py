@@ -9,9 +9,11 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.db import connection
 from django_typer.management import TyperCommand
+from filelock import FileLock, Timeout
 from typer import Option
 
-from parley.collector import spare_the_collector
+from parley.collector import tune_garbage_collector
+from parley.health.heartbeats import note_web, start_heartbeat
 from parley.signals import server_starting
 
 
@@ -32,10 +34,9 @@ class Command(TyperCommand):
             Mode | None, Option(help="Who gets the assistant: everyone, nobody or staff.")
         ] = None,
     ) -> None:
-        from daphne.server import Server
-
         from parley.asgi import application
-        from parley.jobs.worker import start_embedded
+        from parley.server import serve
+        from parley.workers.starting import start_embedded
 
         try:
             listener = socket.create_server((host, port), backlog=1024)
@@ -44,15 +45,27 @@ class Command(TyperCommand):
                 f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port or --host."
             ) from None
         listener.setblocking(False)
+        only_server = FileLock(settings.DATA_DIR / "serve.lock", blocking=False)
+        if settings.EMBEDDED:
+            try:
+                only_server.acquire()
+            except Timeout:
+                raise CommandError(
+                    f"Another `parley serve` is running on {settings.DATA_DIR}. Stop it, or choose another "
+                    "PARLEY_DATA_DIR. Several servers need PostgreSQL and Redis."
+                ) from None
         if support_agent:
             os.environ["PARLEY_SUPPORT_AGENT"] = support_agent
         server_starting.send(None)
         if settings.EMBEDDED:
             start_embedded()
-        self.greet(f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}")
+        start_heartbeat(note_web)
+        local_url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}"
+        settings.ADDRESS_FILE.write_text(local_url)
+        self.greet(local_url)
         connection.close()
-        spare_the_collector()
-        Server(application, [f"fd:fileno={listener.detach()}"]).run()
+        tune_garbage_collector()
+        serve(application, listener.detach())
         # A model call in flight would keep the process alive, and its job is run again after a restart.
         os._exit(0)
 

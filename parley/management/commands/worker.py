@@ -6,7 +6,6 @@ from django.core.management import CommandError
 from django_typer.management import TyperCommand
 from typer import Option
 
-from parley.health.heartbeats import start_heartbeat
 from parley.jobs.models import Queue
 
 
@@ -22,13 +21,13 @@ class Command(TyperCommand):
         if settings.EMBEDDED:
             raise CommandError("REDIS_URL is not set, so `parley serve` runs the jobs itself.")
         from parley.celery import app
-        from parley.jobs.worker import warm_up, worker_options
+        from parley.workers.starting import beat_as_worker, warm_up, worker_options
 
         queues = [str(name) for name in queue or Queue]
         if Queue.MOVES not in queues:
             # Nobody notices a few milliseconds more on a model's answer, so moves get a busy core first.
             os.nice(5)
-        start_heartbeat(queues)
+        beat_as_worker(queues)
         warm_up(queues)
         self.stdout.write(f"Working on {', '.join(queues)}.")
         self.stdout.flush()

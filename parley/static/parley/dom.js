@@ -36,3 +36,16 @@ export function appendNew(list, items, build) {
 }
 
 export const fill = (text, values) => interpolate(text, values, true);
+
+// Reads or writes what a tab keeps across a reload. Browsers may refuse storage, which costs only this copy.
+export function tabCopy(key, value) {
+  try {
+    if (value) sessionStorage.setItem(key, JSON.stringify(value));
+    return JSON.parse(sessionStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
+// Safari ends a composition before the Enter that confirms it, and marks that key only by its code.
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;

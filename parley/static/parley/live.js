@@ -36,7 +36,7 @@ export class LiveState extends EventTarget {
 
   async refresh() {
     try {
-      const response = await fetch(this.page.refresh, { signal: AbortSignal.timeout(REQUEST_MS) });
+      const response = await fetch(this.page.refresh, { signal: timeLimit() });
       if (response.status === 404) return location.reload();
       const page = await response.json();
       this.#clockOffset = page.now - performance.now();
@@ -46,6 +46,7 @@ export class LiveState extends EventTarget {
         this.dispatchEvent(new Event("change"));
       }
       this.#setReachable(true);
+      document.dispatchEvent(new Event("parley:news"));
     } catch {
       this.#setReachable(false);
     }
@@ -89,24 +90,34 @@ export class LiveState extends EventTarget {
     for (const { data } of fresh) {
       Object.assign(this.state, data.set);
       for (const [list, item] of Object.entries(data.add ?? {})) {
+        this.state[list] ??= [];
         if (!this.state[list].some(({ id }) => id === item.id)) this.state[list].push(item);
       }
     }
     if (fresh.length) this.dispatchEvent(new Event("change"));
     for (const { kind, data } of fresh) this.dispatchEvent(new CustomEvent(kind, { detail: data }));
+    if (fresh.some(({ kind }) => kind === "notice")) document.dispatchEvent(new Event("parley:news"));
   }
+}
+
+// Safari 15 has no AbortSignal.timeout.
+function timeLimit() {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), REQUEST_MS);
+  return controller.signal;
 }
 
 // Resolves to the server's { ok, ... }, or to { ok: false, code: "offline" }. It never rejects.
 export async function post(url, body = {}) {
-  const cookie = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/);
+  // Under a sub-path, the plain name may be another site's.
+  const cookie = document.cookie.match(/(?:^|; )parley_csrftoken=([^;]+)/) ?? document.cookie.match(/(?:^|; )csrftoken=([^;]+)/);
   try {
     const response = await fetch(url, {
       method: "POST",
       headers: { "Content-Type": "application/json", "X-CSRFToken": cookie?.[1] ?? "" },
       body: JSON.stringify(body, (_, value) => value?.toWellFormed?.() ?? value),
       keepalive: true,
-      signal: AbortSignal.timeout(REQUEST_MS),
+      signal: timeLimit(),
     });
     return await response.json();
   } catch {

@@ -4,23 +4,47 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from datetime import timedelta
 from typing import Any
 
 from celery.concurrency.base import apply_target
 from celery.concurrency.thread import ApplyResult, TaskPool
 from django.db import connection
+from django.utils import timezone
 
 from parley.celery import SWEEP_SECONDS, app
-from parley.collector import spare_the_collector
-from parley.health.heartbeats import start_heartbeat
-from parley.jobs.actions import forget_published
+from parley.collector import tune_garbage_collector
+from parley.health.heartbeats import note_worker, start_heartbeat
+from parley.jobs.actions import enqueue, forget_published
 from parley.jobs.models import Queue
+from parley.people.models import Ownership
 from parley.signals import worker_warming
 
 logger = logging.getLogger(__name__)
 
-THREADS = {"parley.run.moves": 4, "parley.run.llm": 64, "parley.run.bulk": 2}
+# One for each person, so that a hanging model takes nobody else's. A thread that waits costs little.
+MODEL_THREADS = 1000
+# About what a turn computes before it calls its model.
+HEAD_START_SECONDS = 0.05
+
+
+class StaggeredExecutor(ThreadPoolExecutor):
+    """Starts each job when the last is over or has had its head start.
+
+    Hundreds that started at once would crowd out the renewal of their own leases, and be run twice.
+    """
+
+    def __init__(self, threads: int, name: str) -> None:
+        super().__init__(1, f"{name}-starter")
+        self.running = ThreadPoolExecutor(threads, name)
+
+    def submit(self, job: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        return super().submit(lambda: wait([self.running.submit(job, *args, **kwargs)], HEAD_START_SECONDS))
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        super().shutdown(wait, cancel_futures=cancel_futures)
+        self.running.shutdown(wait, cancel_futures=cancel_futures)
 
 
 class PoolPerQueue(TaskPool):
@@ -28,7 +52,11 @@ class PoolPerQueue(TaskPool):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.executors = {task: ThreadPoolExecutor(count, task) for task, count in THREADS.items()}
+        self.executors = {
+            "parley.run.moves": ThreadPoolExecutor(4, "moves"),
+            "parley.run.llm": StaggeredExecutor(MODEL_THREADS, "llm"),
+            "parley.run.bulk": ThreadPoolExecutor(2, "bulk"),
+        }
 
     def on_apply(
         self,
@@ -59,13 +87,24 @@ def worker_options(queues: Sequence[str]) -> dict[str, Any]:
     }
 
 
+def beat_as_worker(queues: Sequence[str]) -> None:
+    """The site's own jobs are queued with each beat, since the database may be down at the first."""
+
+    def note() -> None:
+        note_worker(queues)
+        enqueue("parley.health.outages.Pulse", "pulse", Ownership(), {})
+        enqueue("parley.jobs.pruning.Prune", "prune", Ownership(), {}, timezone.now() + timedelta(hours=1))
+
+    start_heartbeat(note)
+
+
 def warm_up(queues: Sequence[str]) -> None:
     def send() -> None:
         for _receiver, result in worker_warming.send_robust(None, queues=queues):
             if isinstance(result, Exception):
                 logger.warning("A warm-up failed: %s", result)
         connection.close()
-        spare_the_collector()
+        tune_garbage_collector()
 
     threading.Thread(target=send, name="warm-up", daemon=True).start()
 
@@ -75,7 +114,7 @@ def start_embedded() -> None:
     worker = app.WorkController(**worker_options(Queue.values))
     threading.Thread(target=worker.start, name="celery", daemon=True).start()
     threading.Thread(target=_sweep_forever, name="sweeper", daemon=True).start()
-    start_heartbeat(Queue.values)
+    beat_as_worker(Queue.values)
     warm_up(Queue.values)
 
 

@@ -1,0 +1,1 @@
+"""Keeps every admin form from acting twice, or on rows that have changed since it showed them."""

@@ -1,0 +1,1 @@
+"""Intervals, spreadsheets and figures, for every app's reports. Nothing here needs Django."""

@@ -1,0 +1,1 @@
+"""What desks, rooms and lobbies share: absence, notices, flags and erasure."""

@@ -1,0 +1,1 @@
+"""Celery's side of the work: its tasks, and starting it."""
