@@ -24,7 +24,7 @@ def load_bundled() -> None:
             summary = document.pop("summary")
             bundle_scenario(slug, summary, parse(ScenarioSpec, document, file.name))
     for strategy in BUILT_IN:
-        for talks in () if strategy.uses_model else (False, True):
+        for talks in (False, True) if strategy.needs else ():
             Partner.objects.get_or_create(
                 bundled_as=strategy.name.lower() + ("-talking" if talks else ""),
                 defaults={

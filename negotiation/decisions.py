@@ -6,8 +6,6 @@ from django.db import models
 
 from negotiation.domains.base import Outcome
 
-MAX_MESSAGE_LENGTH = 2000
-
 
 class Actor(models.TextChoices):
     PERSON = "person"
@@ -27,6 +25,10 @@ class MoveKind(models.TextChoices):
     TIMEOUT = "timeout"
     FAILURE = "failure"
     STOP = "stop"
+    # Free talk's: a message alone, turning an offer down with no other, and entering the deal in private.
+    SAY = "say"
+    REJECT = "reject"
+    ENTER = "enter"
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,23 @@
 from contextlib import suppress
 from datetime import timedelta
 
+from negotiation.actions.clock import give_time_back
 from negotiation.actions.layout import store_tool_data
+from negotiation.actions.locks import lock_seat, lock_session
 from negotiation.actions.moves import end_if_overdue, make_move
+from negotiation.actions.outside import end_turn_limit, hand_turn, start_turn_limit
 from negotiation.actions.record import flag_session, log_activity
 from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.models import Seat, Session
 from negotiation.partners.llm import decide_by_model
 from negotiation.partners.playing import decide
-from negotiation.partners.strategies import PartnerFailed
+from negotiation.scripts import is_scripted
+from negotiation.strategies import PartnerFailed
 from parley.commands import Refused
 from parley.jobs.models import Queue
 from parley.jobs.work import Superseded, Work
-from parley.llm.actions import LoggedCompletion
-from parley.statements import select
+from parley.live.absence import was_outage
+from parley.statements import first
 
 # Longer than two calls at a model's longest time-out and most retries.
 LLM_TIME_LIMIT = timedelta(minutes=65)
@@ -23,9 +27,8 @@ class SeatWork(Work):
     """A job about the seat that its arguments `session` and `role` name."""
 
     def load_seat(self) -> Seat:
-        sessions = select(Session, pk=self.arguments["session"])
-        seats = sessions[0].read_seats() if sessions else []
-        if not seats:
+        session = first(Session, pk=self.arguments["session"])
+        if session is None or not (seats := session.read_seats()):
             raise Superseded
         return seats[self.arguments["role"]]
 
@@ -34,8 +37,11 @@ class Deadline(Work):
     max_attempts = 20
 
     def run(self) -> None:
-        if session := Session.objects.filter(pk=self.arguments["session"]).first():
-            end_if_overdue(session)
+        with self.claim.finishing():
+            if Session.objects.filter(pk=self.arguments["session"]).exists():
+                session = lock_session(self.arguments["session"])
+                give_time_back(session)
+                end_if_overdue(session)
 
 
 class PartnerTurn(SeatWork):
@@ -46,6 +52,11 @@ class PartnerTurn(SeatWork):
         partner = seat.setup.partner
         if partner is None or not seat.has_turn or seat.session.move_count != self.arguments["seen"]:
             return
+        if partner.agent and not is_scripted(partner, seat.session.floor.offers[seat.role]):
+            with self.claim.finishing():
+                if not self.is_overtaken():
+                    hand_turn(seat, partner.agent)
+            return
         try:
             decision = decide(seat, partner, self.claim, "partner")
         except PartnerFailed as failure:
@@ -54,10 +65,15 @@ class PartnerTurn(SeatWork):
             return
         with self.claim.finishing():
             try:
-                self.move(decision)
+                # In free talk the other side may have gone on, and the job for that move answers it all.
+                if decision and not (seat.session.setup.is_free_talk and self.is_overtaken()):
+                    self.move(decision)
             except Refused as refusal:
                 if refusal.code in ("invalid", "breach"):
                     self.give_up(f"Its move was illegal. {refusal}")
+
+    def is_overtaken(self) -> bool:
+        return lock_session(self.arguments["session"]).move_count != self.arguments["seen"]
 
     def give_up(self, error: str) -> None:
         with suppress(Refused):
@@ -67,6 +83,20 @@ class PartnerTurn(SeatWork):
     def move(self, decision: Decision) -> None:
         arguments = self.arguments
         make_move(arguments["session"], arguments["role"], Actor.PARTNER, arguments["seen"], decision)
+
+
+class TurnLimit(SeatWork):
+    max_attempts = 20
+
+    def run(self) -> None:
+        seat = self.load_seat()
+        with self.claim.finishing(), suppress(Refused):
+            seat, seen = lock_seat(seat), self.arguments["seen"]
+            # An agent cannot move while the site is down, so its time starts again.
+            if was_outage(self.claim.job.run_after) and seat.session.move_count == seen:
+                start_turn_limit(seat, self.arguments["seconds"])
+            else:
+                end_turn_limit(seat, seen)
 
 
 class LLMPartnerTurn(PartnerTurn):
@@ -82,11 +112,8 @@ class GenerateOffer(SeatWork):
         seat = self.load_seat()
         generator = seat.setup.generator
         assert generator is not None
-        complete = LoggedCompletion(generator.model, seat.ownership, "offer generator", self.claim)
         try:
-            decision = decide_by_model(
-                seat, complete, generator.prompt, generator.temperature, [MoveKind.OFFER]
-            )
+            decision = decide_by_model(seat, generator, self.claim, "offer generator", [MoveKind.OFFER])
         except PartnerFailed as failure:
             with self.claim.finishing():
                 self.give_up(str(failure))

@@ -6,7 +6,10 @@ from typing import Any
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from negotiation.decisions import Decision
 from negotiation.models import Seat
+
+__all__ = ["Panel"]
 
 
 class Panel:
@@ -29,6 +32,13 @@ class Panel:
     def state(self, seat: Seat) -> dict[str, Any]:
         """Entries for the page's state. Events must keep them equal to a fresh call."""
         return {}
+
+    def plays_for(self, seat: Seat) -> bool:
+        """Whether it makes the seat's moves now, so that the person need not be there."""
+        return False
+
+    def drive(self, seat: Seat, seen: int, decision: Decision) -> None:
+        """Take an outside agent's move or failure, while it `plays_for` the seat. Needs the lock."""
 
     def transcript(self, seat: Seat) -> list[tuple[datetime, str, str, str]]:
         """When, who, what and the words, for the researcher's timeline of the session."""

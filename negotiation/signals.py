@@ -2,6 +2,8 @@
 
 from django.dispatch import Signal
 
+__all__ = ["move_made"]
+
 # With `session`, `seats` and `move`.
 move_made = Signal()
 

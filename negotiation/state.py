@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from negotiation.decisions import Actor
+from negotiation.decisions import Actor, MoveKind
 from negotiation.domains.base import Outcome
-from negotiation.models import Activity, Move, Seat
+from negotiation.knowledge import Fact
+from negotiation.models import Move, Seat
 from negotiation.panels import panels_of
-from negotiation.tools.registry import tools_by_name
-
-NOTICE = "notice"
+from negotiation.tabs import tools_by_name
 
 
 def desk_state(seat: Seat) -> dict[str, Any]:
@@ -17,7 +16,6 @@ def desk_state(seat: Seat) -> dict[str, Any]:
         "moves": [move_state(seat, move) for move in seat.session.moves.all()],
         "draft": draft_state(seat),
         "layout": layout_state(seat),
-        "notices": [notice_state(n) for n in seat.session.activities.filter(role=seat.role, kind=NOTICE)],
     }
     for panel in panels_of(seat).values():
         state.update(panel.state(seat))
@@ -30,13 +28,25 @@ def round_state(seat: Seat) -> dict[str, Any]:
         "status": str(session.status),
         "moves_made": session.move_count,
         "my_turn": seat.has_turn,
-        "may_offer": session.may_offer,
+        "may_offer": seat.may_offer,
         "deadline": round(session.deadline.timestamp() * 1000) if session.deadline else None,
+        "given_back": round(session.seconds_given_back * 1000),
+        **(_talk_state(seat) if session.setup.is_free_talk else {}),
+    }
+
+
+def _talk_state(seat: Seat) -> dict[str, Any]:
+    floor = seat.session.floor
+    return {
+        "may": [str(kind) for kind in seat.possible_moves],
+        "standing": None if floor.proposer is None else floor.table_changed_at,
+        "messages_due": floor.messages_due(seat.session.setup),
     }
 
 
 def move_state(seat: Seat, move: Move) -> dict[str, Any]:
     is_mine = move.role == seat.role
+    offer = move.offer if is_mine or move.kind != MoveKind.ENTER else None
     return {
         "id": move.number,
         "mine": is_mine,
@@ -44,7 +54,7 @@ def move_state(seat: Seat, move: Move) -> dict[str, Any]:
         "assisted_by": str(move.actor) if is_mine and move.actor != Actor.PERSON else None,
         "kind": str(move.kind),
         "message": move.message,
-        **(_offer_state(seat, move.offer) if move.offer else {"offer": None}),
+        **(offer_state(seat, offer) if offer else {"offer": None}),
     }
 
 
@@ -52,12 +62,8 @@ def draft_state(seat: Seat) -> dict[str, Any]:
     return {
         "version": seat.draft_version,
         "message": seat.draft_message,
-        **_offer_state(seat, seat.draft_offer),
+        **offer_state(seat, seat.draft_offer),
     }
-
-
-def notice_state(notice: Activity) -> dict[str, Any]:
-    return {"id": notice.pk, "text": notice.value["text"]}
 
 
 def layout_state(seat: Seat) -> dict[str, Any]:
@@ -87,12 +93,13 @@ def _revision(seat: Seat, tool: str) -> int:
     return seat.tool_data.get(tool, {}).get("revision", 0)
 
 
-def _offer_state(seat: Seat, offer: Any) -> dict[str, Any]:
+def offer_state(seat: Seat, offer: Outcome) -> dict[str, Any]:
     domain = seat.session.domain
-    outcome: Outcome = offer
+    if not domain.is_whole(offer):
+        return {"offer": offer, "terms": [], "utility": None, "breaches": []}
     return {
-        "offer": outcome,
-        "terms": [list(term) for term in domain.describe(outcome)],
-        "utility": domain.utility(seat.role, outcome),
-        "breaches": domain.breaches(seat.role, outcome),
+        "offer": offer,
+        "terms": [list(term) for term in domain.terms_for(seat.role, offer)],
+        "utility": domain.utility(seat.role, offer) if Fact.TOTAL in seat.setup.shown else None,
+        "breaches": domain.breaches(seat.role, offer),
     }

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from negotiation.models import Session
 from negotiation.panels import panels_of
-from negotiation.points import points
 
 
 class Entry(NamedTuple):
@@ -29,8 +28,10 @@ def _entries(session: Session) -> Iterator[Entry]:
         lines = [move.message and f"“{move.message}”"]
         if move.offer:
             terms = "; ".join(f"{name}: {value}" for name, value in session.domain.describe(move.offer))
-            worth = " and ".join(points(session.domain.utility(role, move.offer)) for role in (0, 1))
-            lines.insert(0, f"{terms}. Worth {worth} points.")
+            worth = " and ".join(
+                session.domain.scale.figure(session.domain.utility(role, move.offer)) for role in (0, 1)
+            )
+            lines.insert(0, f"{terms}. Worth {worth}{'' if session.domain.scale.unit else ' points'}.")
         what = f"{move.number}. {move.get_kind_display()}"
         yield Entry(move.created_at, who(move.role, move.actor), what, "\n".join(filter(None, lines)), True)
     for activity in session.activities.all():

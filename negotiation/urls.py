@@ -1,12 +1,13 @@
 from django.urls import include, path
 
-from negotiation.views import commands, desk, playground, tools
+from negotiation.views import commands, desk, pairs, playground, tools
 
 at_the_desk = [
     path("", desk.desk, name="desk"),
     path("state/", desk.state, name="desk-state"),
     path("result/", desk.result, name="desk-result"),
     path("agreement/", desk.agreement, name="desk-agreement"),
+    path("here/", pairs.here, name="desk-here"),
     path("move/", commands.move, name="desk-move"),
     path("draft/", commands.draft, name="desk-draft"),
     path("tab/", commands.tab, name="desk-tab"),
@@ -18,6 +19,8 @@ at_the_desk = [
 
 urlpatterns = [
     path("play/", playground.playground, name="playground"),
-    path("", include("negotiation.pairs.urls")),
+    path("play/invite/", pairs.invite, name="invite"),
+    path("play/invite/<uuid:invitation_id>/", pairs.invitation, name="invitation"),
+    path("play/invite/<uuid:invitation_id>/state/", pairs.invitation_state, name="invitation-state"),
     path("desk/<uuid:session_id>/", include(at_the_desk)),
 ]

@@ -10,9 +10,9 @@ from negotiation.actions.record import log_activity
 from negotiation.decisions import Actor
 from negotiation.models import Seat
 from negotiation.state import is_persons_to_arrange, layout_state
-from negotiation.tools.registry import PANES, tools_by_name
+from negotiation.tabs import PANES, tools_by_name
 from parley.commands import Refused
-from parley.events.actions import News, emit
+from parley.events.actions import NewEvent, emit
 from parley.jobs.actions import enqueue
 
 
@@ -63,7 +63,10 @@ def store_tool_data(seat: Seat, name: str, data: dict[str, Any]) -> None:
     revision = seat.tool_data.get(name, {}).get("revision", 0) + 1
     seat.tool_data[name] = {**data, "revision": revision}
     seat.save(update_fields=["tool_data"])
-    emit(seat.session.stream_id, [News(seat.audience, "tool_data", {"set": {"layout": layout_state(seat)}})])
+    emit(
+        seat.session.stream_id,
+        [NewEvent(seat.audience, "tool_data", {"set": {"layout": layout_state(seat)}})],
+    )
 
 
 @transaction.atomic
@@ -98,4 +101,4 @@ def _save(seat: Seat, actor: Actor, kind: str, **value: Any) -> None:
     seat.save(update_fields=["layout", "view"])
     log_activity(seat, actor, "Tools", kind, **value)
     data = {"set": {"layout": layout_state(seat)}, "tool": value.get("tool"), "by": str(actor)}
-    emit(seat.session.stream_id, [News(seat.audience, "layout", data)])
+    emit(seat.session.stream_id, [NewEvent(seat.audience, "layout", data)])

@@ -6,15 +6,14 @@ from django.utils.translation import gettext as _
 
 from negotiation.models import Seat, Session
 from parley.commands import Refused
-from parley.statements import select
+from parley.statements import first
 
 
 def lock_session(session_id: UUID | str) -> Session:
     """Call it in a transaction, and read the session's other rows after it."""
-    found = select(Session, pk=session_id, for_update=True)
-    if not found:
+    if (session := first(Session, pk=session_id, for_update=True)) is None:
         raise Refused("over", _("This negotiation no longer exists."))
-    return found[0]
+    return session
 
 
 def lock_seat(seat: Seat) -> Seat:

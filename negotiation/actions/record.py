@@ -8,8 +8,8 @@ from django.db import transaction
 from negotiation.actions.locks import lock_session
 from negotiation.decisions import Actor
 from negotiation.models import Activity, Seat
+from parley.live.actions import add_flag
 from parley.statements import insert
-from parley.text import storable
 
 AGENT_COMPONENT = "SupportAgent"
 
@@ -32,7 +32,4 @@ def log_activity(seat: Seat, actor: Actor, component: str, kind: str, **value: A
 @transaction.atomic(savepoint=False)
 def flag_session(session_id: UUID | str, flag: str, cause: str) -> None:
     """Takes the session's lock. A flag keeps its first cause."""
-    session = lock_session(session_id)
-    if flag not in session.flags:
-        session.flags[flag] = storable(cause)
-        session.save(update_fields=["flags"])
+    add_flag(lock_session(session_id), flag, cause)

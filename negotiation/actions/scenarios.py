@@ -4,7 +4,7 @@ from itertools import count
 
 from django.utils.text import slugify
 
-from negotiation.domains import domain_for
+from negotiation.drawing import check_scenario
 from negotiation.models import Scenario
 from negotiation.specs import ScenarioSpec
 
@@ -18,7 +18,7 @@ def free_slug(title: str) -> str:
 
 def create_scenario(spec: ScenarioSpec, owner_id: int | None, *, in_playground: bool) -> Scenario:
     """Add a scenario, never replacing one. Raises `DocumentError` if its domain cannot read it."""
-    domain_for(spec)
+    check_scenario(spec)
     return Scenario.objects.create(
         **Scenario.fields_from(spec),
         slug=free_slug(spec.title),

@@ -1,4 +1,4 @@
-"""Starting a session, and changing its clock."""
+"""Starting a session, and seating people in it."""
 
 import uuid
 from collections.abc import Mapping
@@ -6,31 +6,26 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
-from negotiation.actions.locks import lock_session, require_running
-from negotiation.actions.record import flag_session
 from negotiation.actions.timers import queue_deadline, queue_partner_turn
-from negotiation.domains import domain_for
+from negotiation.drawing import drawn
 from negotiation.models import Seat, Session
 from negotiation.panels import panels_of
-from negotiation.partners.strategies import strategy_named
+from negotiation.setups import desk_problems, partner_problems
 from negotiation.specs import SessionSetup
-from negotiation.state import round_state
-from negotiation.tools.registry import first_layout
+from negotiation.tabs import first_layout
 from parley.commands import Refused
-from parley.events.actions import News, emit
 from parley.events.models import Listener, Stream
 from parley.people.models import Guest, Ownership
 
 
 def check_setup(setup: SessionSetup) -> None:
-    """Refuse a partner that cannot play this scenario."""
-    features = domain_for(setup.scenario).features
+    """Refuse a partner or a desk that does not fit the scenario."""
     for seat in setup.seats:
-        if seat.partner and not strategy_named(seat.partner.strategy).can_play(setup.scenario, features):
-            message = _("%(partner)s cannot play this scenario. Choose another partner.")
-            raise Refused("invalid", message % {"partner": seat.partner.name})
+        scenario = setup.scenario
+        problems = partner_problems(scenario, seat.partner) if seat.partner else desk_problems(scenario, seat)
+        if problem := next(problems, None):
+            raise Refused("invalid", problem)
 
 
 @transaction.atomic
@@ -39,6 +34,7 @@ def start_session(setup: SessionSetup, guests: Mapping[int, Guest], ownership: O
 
     The session's scope is "session:<id>", below the one given.
     """
+    setup = setup.model_copy(update={"scenario": drawn(setup.scenario, str(setup.seed))})
     check_setup(setup)
     if set(guests) != {role for role, seat in enumerate(setup.seats) if seat.partner is None}:
         raise ValueError("Each seat needs either a partner or a guest.")
@@ -66,11 +62,14 @@ def start_session(setup: SessionSetup, guests: Mapping[int, Guest], ownership: O
 
 def _seat_person(session: Session, role: int, guest: Guest) -> None:
     setup = session.setup.seats[role]
+    if session.setup.seats[1 - role].partner is None:
+        # Staff's tools show both sides' points, and the other side's are a person's secret.
+        setup = setup.model_copy(update={"is_staff": False})
     seat = Seat.objects.create(
         session=session,
         role=role,
         guest=guest,
-        draft_offer=session.domain.best_outcome(role),
+        draft_offer=session.domain.best_outcome(role) if setup.starting_draft == "best" else {},
         view=setup.view,
         layout=first_layout(setup, session.domain.features),
     )
@@ -79,16 +78,9 @@ def _seat_person(session: Session, role: int, guest: Guest) -> None:
         panel.attach(seat, setup.panels[key])
 
 
-@transaction.atomic
-def extend_deadline(session_id: uuid.UUID, extra: timedelta) -> None:
-    """Takes the session's lock. More time changes the treatment, so it is flagged."""
-    session = lock_session(session_id)
-    require_running(session)
-    if session.deadline is None:
-        raise Refused("invalid", "This session has no time limit to extend.")
-    session.deadline += extra
-    session.save(update_fields=["deadline"])
-    flag_session(session.pk, "time_extended", f"First by {extra.total_seconds():g} s.")
-    queue_deadline(session)
-    seats = [seat for seat in session.seats.all() if seat.guest_id]
-    emit(session.stream_id, [News(s.audience, "clock", {"set": {"round": round_state(s)}}) for s in seats])
+def hand_seat_to(session: Session, role: int, guest: Guest) -> None:
+    """Gives a person's seat to another browser. Needs the session's lock."""
+    seat = session.seats.get(role=role)
+    Listener.objects.filter(stream_id=session.stream_id, guest=seat.guest_id).update(guest=guest)
+    seat.guest = guest
+    seat.save(update_fields=["guest"])

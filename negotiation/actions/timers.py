@@ -3,21 +3,27 @@
 from datetime import timedelta
 
 from negotiation.models import Session
-from negotiation.partners.strategies import strategy_named
+from negotiation.scripts import seconds_to_answer
+from negotiation.strategies import strategy_named
 from parley.jobs.actions import enqueue
 
 
+def partner_turn_key(session: Session, seen: int) -> str:
+    return f"partner:{session.pk}:{seen}"
+
+
 def queue_partner_turn(session: Session) -> None:
-    partner = session.setup.seats[session.role_to_move].partner
-    if partner is None or not session.is_running:
+    role = session.role_to_move
+    partner = session.setup.seats[role].partner
+    if partner is None or not session.is_running or strategy_named(partner.strategy).is_outside:
         return
-    work = "LLMPartnerTurn" if strategy_named(partner.strategy).uses_model else "PartnerTurn"
+    work = "LLMPartnerTurn" if partner.model else "PartnerTurn"
     enqueue(
         f"negotiation.jobs.{work}",
-        f"partner:{session.pk}:{session.move_count}",
+        partner_turn_key(session, session.move_count),
         session.ownership,
-        {"session": str(session.pk), "role": session.role_to_move, "seen": session.move_count},
-        run_after=session.turn_started_at + timedelta(seconds=partner.delay),
+        {"session": str(session.pk), "role": role, "seen": session.move_count},
+        run_after=session.turn_started_at + timedelta(seconds=seconds_to_answer(session, role, partner)),
     )
 
 

@@ -24,3 +24,25 @@ accepting:
   - Agreed, and thank you.
 ending:
   - I am sorry, but I cannot make this work.
+matching_item:
+  - We can share {issue} your way. Does the rest work for you?
+moving_item:
+  - How about this? I have changed how we share {issue}.
+rejecting:
+  - I am sorry, but that does not work for me.
+entering:
+  - I have entered the deal on my side.
+greeting:
+  - Hello! I hope we can find something that suits us both.
+chatting:
+  - Which of these matters most to you?
+  - Tell me a little more before we settle anything.
+  - Is there anything here that you could do without?
+  - Some of this matters more to me than the rest, so we may be able to trade.
+  - What would a fair deal look like to you?
+waiting:
+  - My offer is on the table. Take it, or send me one of your own.
+  - Have a look at my offer, and tell me with one of yours what you would change.
+inviting:
+  - Send me an offer, and I will answer it.
+  - What do you propose? Put it in an offer.

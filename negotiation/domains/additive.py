@@ -11,8 +11,11 @@ import numpy as np
 from pydantic import Field, StringConstraints, model_validator
 
 from negotiation.domains.base import Domain, Feature, FrontierPoint, InvalidOffer, Issue, IssueTable, Outcome
+from negotiation.domains.spans import Number
+from negotiation.points import POINTS_PER_UTILITY
 from negotiation.specs import ScenarioSpec, Spec
 from parley.documents import parse
+from parley.pools import Cell
 from parley.welfare import TOLERANCE, pareto_indices
 
 MAX_ISSUES = 30
@@ -22,10 +25,9 @@ MAX_FRONTIER_CANDIDATES = 2_000_000
 TRIES_PER_SAMPLE = 20
 
 Label = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Number = Annotated[float, Field(ge=-1e9, le=1e9)]
 
 
-def _refuse_repeats(names: Iterable[str], what: str) -> None:
+def refuse_repeats(names: Iterable[str], what: str) -> None:
     seen = set()
     for name in names:
         if name in seen:
@@ -46,7 +48,7 @@ class IssueTerms(Spec):
 
     @model_validator(mode="after")
     def labels_differ(self) -> Self:
-        _refuse_repeats((option.label for option in self.options), "option")
+        refuse_repeats((option.label for option in self.options), "option")
         return self
 
 
@@ -54,10 +56,12 @@ class AdditiveTerms(Spec):
     """Weights and scores are pairs, in the order of the roles."""
 
     issues: list[IssueTerms] = Field(min_length=1, max_length=MAX_ISSUES)
+    # Genius caps a utility at 1, and some of its profiles have weights that add up to more.
+    ceiling: Number | None = None
 
     @model_validator(mode="after")
     def names_differ(self) -> Self:
-        _refuse_repeats((issue.name for issue in self.issues), "issue")
+        refuse_repeats((issue.name for issue in self.issues), "issue")
         return self
 
 
@@ -85,12 +89,8 @@ def _loosely(text: str) -> Decimal | str:
 class AdditiveDomain(Domain):
     def __init__(self, scenario: ScenarioSpec) -> None:
         super().__init__(scenario)
-        terms = parse(AdditiveTerms, scenario.terms, scenario.title).issues
-        self.issues = [Issue(t.name, [option.label for option in t.options], t.description) for t in terms]
-        self._tables = [
-            [IssueTable(t.weights[role], [option.scores[role] for option in t.options]) for t in terms]
-            for role in (0, 1)
-        ]
+        self.issues, self._tables = self._read_terms()
+        self._cap = math.inf if self.ceiling is None else self.ceiling
         # For each role and issue, what each option adds to the utility.
         self._gains = [
             [
@@ -103,24 +103,42 @@ class AdditiveDomain(Domain):
         listable = {Feature.LISTABLE} if self.size <= MAX_LISTABLE else set()
         self.features = frozenset({Feature.TABLE, Feature.FRONTIER, *listable})
 
-    def read_value(self, issue: Issue, value: Any) -> str:
+    def _read_terms(self) -> tuple[list[Issue], list[list[IssueTable]]]:
+        document = parse(AdditiveTerms, self.scenario.terms, self.scenario.title)
+        terms, self.ceiling = document.issues, document.ceiling
+        return [Issue(t.name, [option.label for option in t.options], t.description) for t in terms], [
+            [IssueTable(t.weights[role], [option.scores[role] for option in t.options]) for t in terms]
+            for role in (0, 1)
+        ]
+
+    def cells(self) -> dict[str, Cell]:
+        cells = {}
+        for role, about in enumerate(self.scenario.roles):
+            for index, issue in enumerate(self.issues):
+                name, path = f"{about.name}: {issue.name}", ("issues", index)
+                cells[name] = Cell((*path, "weights", role), POINTS_PER_UTILITY)
+                for place, label in enumerate(issue.values):
+                    cells[f"{name}: {label}"] = Cell((*path, "options", place, "scores", role), 100)
+        return cells
+
+    def read_value(self, issue: Issue, value: Any) -> Any:
         return match_option(issue, value)
 
     def utility(self, role: int, outcome: Outcome) -> float:
-        return math.fsum(gains[outcome[issue.name]] for issue, gains in self._by_issue(role))
+        return min(self._cap, self._sum(role, outcome))
 
     def best_outcome(self, role: int) -> Outcome:
         return {issue.name: max(gains, key=gains.__getitem__) for issue, gains in self._by_issue(role)}
 
     def utility_range(self, role: int) -> tuple[float, float]:
         gains = [options.values() for options in self._gains[role]]
-        return math.fsum(map(min, gains)), math.fsum(map(max, gains))
+        return min(self._cap, math.fsum(map(min, gains))), min(self._cap, math.fsum(map(max, gains)))
 
     def table(self, role: int) -> Sequence[IssueTable]:
         return self._tables[role]
 
     def sample(self, role: int, low: float, high: float, count: int, rng: Random) -> list[Outcome]:
-        found: dict[tuple[str, ...], Outcome] = {}
+        found: dict[tuple[Any, ...], Outcome] = {}
         for _ in range(count * TRIES_PER_SAMPLE):
             outcome = self._walk_into_band(role, low, high, rng)
             if outcome is not None:
@@ -132,20 +150,36 @@ class AdditiveDomain(Domain):
     def frontier(self) -> Sequence[FrontierPoint] | None:
         return self._frontier
 
-    def _by_issue(self, role: int) -> list[tuple[Issue, dict[str, float]]]:
+    def editor_settings(self, role: int) -> dict[str, Any]:
+        return {"ceiling": self.ceiling}
+
+    def _sum(self, role: int, outcome: Outcome) -> float:
+        return math.fsum(
+            self._gain(role, index, outcome[issue.name]) for index, issue in enumerate(self.issues)
+        )
+
+    def _gain(self, role: int, index: int, value: Any) -> float:
+        return self._gains[role][index][value]
+
+    def _value_worth(self, role: int, index: int, gain: float, slack: float) -> Any:
+        """The value that comes nearest to the gain. Any within `slack` of it would do."""
+        return min((abs(worth - gain), label) for label, worth in self._gains[role][index].items())[1]
+
+    def _by_issue(self, role: int) -> list[tuple[Issue, dict[Any, float]]]:
         return list(zip(self.issues, self._gains[role], strict=True))
 
     def _walk_into_band(self, role: int, low: float, high: float, rng: Random) -> Outcome | None:
         """Start anywhere, and change issues in a random order toward a random utility in the band."""
         outcome = {issue.name: rng.choice(issue.values) for issue in self.issues}
-        utility, target = self.utility(role, outcome), rng.uniform(low, high)
-        for issue, gains in rng.sample(self._by_issue(role), len(self.issues)):
-            if low - TOLERANCE <= utility <= high + TOLERANCE:
+        utility, target = self._sum(role, outcome), rng.uniform(low, high)
+        for index, issue in rng.sample(list(enumerate(self.issues)), len(self.issues)):
+            if low - TOLERANCE <= min(self._cap, utility) <= high + TOLERANCE:
                 break
-            rest = utility - gains[outcome[issue.name]]
-            _, outcome[issue.name] = min((abs(rest + gain - target), label) for label, gain in gains.items())
-            utility = rest + gains[outcome[issue.name]]
-        return outcome if low - TOLERANCE <= utility <= high + TOLERANCE else None
+            rest = utility - self._gain(role, index, outcome[issue.name])
+            slack = min(target - low, high - target)
+            outcome[issue.name] = self._value_worth(role, index, target - rest, slack)
+            utility = rest + self._gain(role, index, outcome[issue.name])
+        return outcome if low - TOLERANCE <= min(self._cap, utility) <= high + TOLERANCE else None
 
     @functools.cached_property
     def _frontier(self) -> list[FrontierPoint] | None:
@@ -159,6 +193,10 @@ class AdditiveDomain(Domain):
             kept = np.array(pareto_indices(candidates))
             points = candidates[kept]
             choices = np.column_stack((choices[kept // len(options)], kept % len(options)))
+        if self.ceiling is not None:
+            points = np.minimum(points, self.ceiling)
+            kept = np.array(pareto_indices(points))
+            points, choices = points[kept], choices[kept]
         return [
             FrontierPoint(
                 (float(point[0]), float(point[1])),

@@ -7,7 +7,14 @@ from enum import StrEnum
 from random import Random
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext as _
+
+from negotiation.domains.spans import Span
+from negotiation.points import Scale
 from negotiation.specs import ScenarioSpec
+from parley.pools import Cell
+
+__all__ = ["Domain"]
 
 # A JSON value for each issue, by the issue's name.
 Outcome = dict[str, Any]
@@ -33,6 +40,10 @@ class Issue:
     name: str
     values: Sequence[Any]
     description: str = ""
+    # For a number that is typed.
+    span: Span | None = None
+    # For an item to divide, how many there are. Its values go from none for the first role to all.
+    count: int | None = None
 
 
 class IssueTable(NamedTuple):
@@ -58,6 +69,9 @@ class Domain(ABC):
 
     issues: Sequence[Issue]
     features: frozenset[Feature] = frozenset()
+    # With `Feature.TABLE`, the most that an outcome is worth, whatever its issues add up to.
+    ceiling: float | None = None
+    scale = Scale()
     # A static ES module whose default export has the interface of negotiation/offer-fields.js.
     editor_module = "negotiation/offer-fields.js"
 
@@ -84,11 +98,23 @@ class Domain(ABC):
     def describe_value(self, issue: Issue, value: Any) -> str:
         return str(value)
 
+    def describe_to(self, role: int, issue: Issue, value: Any) -> str:
+        """The value as that role reads it."""
+        return self.describe_value(issue, value)
+
+    def cells(self) -> dict[str, Cell]:
+        """The numbers of `scenario.terms` that a pool can draw, by their columns' names."""
+        return {}
+
     def breaches(self, role: int, outcome: Outcome) -> list[str]:
         """How the outcome breaks the role's hard policy, in words. Nobody may offer or accept a breach."""
         return []
 
     def hard_limits(self, role: int) -> list[str]:
+        return []
+
+    def fixed_terms(self, role: int) -> list[str]:
+        """What every deal has besides its issues, in sentences for that role."""
         return []
 
     def table(self, role: int) -> Sequence[IssueTable] | None:
@@ -114,6 +140,15 @@ class Domain(ABC):
 
     def validate(self, offer: Any) -> Outcome:
         """A whole offer in its one spelling, or `InvalidOffer`."""
+        outcome = self.validate_part(offer)
+        if missing := [issue.name for issue in self.issues if issue.name not in outcome]:
+            raise InvalidOffer(_("The offer has no value for: %s.") % ", ".join(missing))
+        return outcome
+
+    def is_whole(self, offer: Outcome) -> bool:
+        return len(offer) == len(self.issues)
+
+    def validate_part(self, offer: Any) -> Outcome:
         if not isinstance(offer, Mapping):
             raise InvalidOffer("An offer must give a value for each issue.")
         outcome = {}
@@ -125,10 +160,12 @@ class Domain(ABC):
             if issue.name in outcome:
                 raise InvalidOffer(f'The offer has two values for "{issue.name}".')
             outcome[issue.name] = self.read_value(issue, value)
-        if missing := [issue.name for issue in self.issues if issue.name not in outcome]:
-            raise InvalidOffer(f"The offer has no value for: {', '.join(missing)}.")
-        return {issue.name: outcome[issue.name] for issue in self.issues}
+        return {issue.name: outcome[issue.name] for issue in self.issues if issue.name in outcome}
 
     def describe(self, outcome: Outcome) -> list[tuple[str, str]]:
         """Each issue's name with its value in words, in the issues' order."""
         return [(issue.name, self.describe_value(issue, outcome[issue.name])) for issue in self.issues]
+
+    def terms_for(self, role: int, outcome: Outcome) -> list[tuple[str, str]]:
+        """`describe`, as that role reads it."""
+        return self.describe(outcome)

@@ -41,7 +41,6 @@ def read_scenario(folder: Folder) -> Found:
             if files:
                 found = reader(files)
                 found.title = folder.name
-                found.check()
                 return with_info(found, folder.files)
         raise DocumentError("it holds no Genius XML, GeniusWeb JSON or NegMAS YAML files.")
     except DocumentError as error:

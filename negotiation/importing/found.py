@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import PurePath
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
@@ -14,6 +15,15 @@ from parley.documents import DocumentError, parse
 
 # A range of options takes a few bytes to write, and a score for each of them in every profile to hold.
 MAX_SCORES = 200_000
+# Weights that add up to 1 are often written with six digits.
+ROUNDING = 1e-5
+MOST_FAULTS = 3
+
+
+# The options of each issue.
+Issues = dict[str, list[str]]
+Content = TypeVar("Content")
+Reading = TypeVar("Reading")
 
 
 class Profile(BaseModel):
@@ -23,34 +33,63 @@ class Profile(BaseModel):
     reserved_value: float = 0
     discount: float = 1
 
+    def check(self, issues: Issues, stem: str) -> None:
+        if unknown := self.scores.keys() - issues.keys():
+            raise DocumentError(f'{stem} values "{min(unknown)}", which is not an issue of the domain.')
+        for issue, options in issues.items():
+            if issue not in self.weights or issue not in self.scores:
+                raise DocumentError(f'{stem} has no weight or no values for the issue "{issue}".')
+            if missing := [option for option in options if option not in self.scores[issue]]:
+                raise DocumentError(f'{stem}, issue "{issue}": the option "{missing[0]}" has no value.')
+
+    def best(self, issues: Issues) -> float:
+        return sum(max(self.weights[i] * self.scores[i][o] for o in options) for i, options in issues.items())
+
+
+class Group(BaseModel):
+    """A domain, and the two or more profiles that fit it, by the stems of their files."""
+
+    file: str
+    issues: Issues
+    profiles: dict[str, Profile]
+
 
 class Found(BaseModel):
     title: str = ""
     story: str = ""
-    issues: dict[str, list[str]]
     descriptions: dict[str, str] = {}
-    # By the stem of the profile's file.
-    profiles: dict[str, Profile] = {}
+    groups: list[Group]
+    ceiling: float | None = None
+    # What was left out or read with a loss. Whoever imports must be told.
+    notes: list[str] = []
 
-    def check(self) -> None:
-        if len(self.profiles) < 2:
-            raise DocumentError(f"it has {len(self.profiles)} profile(s), and a negotiation needs two.")
-        for stem, profile in self.profiles.items():
-            if unknown := profile.scores.keys() - self.issues.keys():
-                raise DocumentError(f'{stem} values "{min(unknown)}", which is not an issue of the domain.')
-            for issue, options in self.issues.items():
-                if issue not in profile.weights or issue not in profile.scores:
-                    raise DocumentError(f'{stem} has no weight or no values for the issue "{issue}".')
-                if missing := [option for option in options if option not in profile.scores[issue]]:
-                    raise DocumentError(f'{stem}, issue "{issue}": the option "{missing[0]}" has no value.')
+    @property
+    def issues(self) -> Issues:
+        return self.groups[0].issues
+
+    @property
+    def profiles(self) -> dict[str, Profile]:
+        return {stem: one for group in self.groups for stem, one in group.profiles.items()}
+
+    def group_of(self, *stems: str) -> Group:
+        for group in self.groups:
+            if group.profiles.keys() >= set(stems):
+                return group
+        together = "; ".join(", ".join(group.profiles) for group in self.groups)
+        raise DocumentError(f"{self.title}: those are for different domains. These go together: {together}.")
 
     def spec(self, stems: Sequence[str]) -> ScenarioSpec:
         """The scenario between two of the profiles."""
         if len(stems) != 2 or stems[0] == stems[1] or set(stems) - self.profiles.keys():
             raise DocumentError(f"{self.title}: choose two different profiles of {', '.join(self.profiles)}.")
-        profiles = [self.profiles[stem] for stem in stems]
+        group = self.group_of(*stems)
+        profiles = [group.profiles[stem] for stem in stems]
         roles = [
-            {"name": self.role_name(stem), "reserved_value": one.reserved_value, "discount": one.discount}
+            {
+                "name": role_name(stem, group.profiles),
+                "reserved_value": one.reserved_value,
+                "discount": one.discount,
+            }
             for stem, one in zip(stems, profiles, strict=True)
         ]
         issues = [
@@ -62,28 +101,73 @@ class Found(BaseModel):
                     {"label": o, "scores": [one.scores[issue][o] for one in profiles]} for o in options
                 ],
             }
-            for issue, options in self.issues.items()
+            for issue, options in group.issues.items()
         ]
-        document = {"title": self.title, "story": self.story, "roles": roles, "terms": {"issues": issues}}
+        terms: dict[str, Any] = {"issues": issues}
+        if self.ceiling and any(one.best(group.issues) > self.ceiling + ROUNDING for one in profiles):
+            terms["ceiling"] = self.ceiling
+        document = {"title": self.title, "story": self.story, "roles": roles, "terms": terms}
         spec = parse(ScenarioSpec, document, self.title)
         domain_for(spec)
         return spec
 
-    def role_name(self, stem: str) -> str:
-        """ItexvsCypress_Itex is "Itex", and Coffee_util1 is "Side 1"."""
-        prefixes = (stem[: gap.end()] for gap in re.finditer(r"[_\- ]|^", stem))
-        shared = max((p for p in prefixes if all(other.startswith(p) for other in self.profiles)), key=len)
-        numbered = re.fullmatch(r"(.*?)(\d+)", stem)
-        if numbered and all(other.startswith(numbered[1]) for other in self.profiles):
-            return f"Side {numbered[2]}"
-        name = stem.removeprefix(shared).replace("_", " ").strip() or stem
-        return name[:1].upper() + name[1:]
+
+def role_name(stem: str, stems: Collection[str]) -> str:
+    """ItexvsCypress_Itex is "Itex", and Coffee_util1 is "Side 1"."""
+    prefixes = (stem[: gap.end()] for gap in re.finditer(r"[_\- ]|^", stem))
+    shared = max((p for p in prefixes if all(other.startswith(p) for other in stems)), key=len)
+    numbered = re.fullmatch(r"(.*?)(\d+)", stem)
+    if numbered and all(other.startswith(numbered[1]) for other in stems):
+        return f"Side {numbered[2]}"
+    name = stem.removeprefix(shared).replace("_", " ").strip() or stem
+    return name[:1].upper() + name[1:]
 
 
-def collect_issues(
-    issues: Iterable[tuple[str, list[str]]], where: str, profiles: int
-) -> dict[str, list[str]]:
-    collected: dict[str, list[str]] = {}
+def read_each(
+    files: Mapping[str, Content], read: Callable[[Content, str], Reading], faults: dict[str, str]
+) -> dict[str, Reading]:
+    """What can be read of each file. `faults` gets the first reason for each of the others."""
+    readings = {}
+    for name, content in files.items():
+        try:
+            readings[name] = read(content, name)
+        except DocumentError as error:
+            faults.setdefault(name, str(error))
+    return readings
+
+
+def match_files(
+    domains: Mapping[str, Issues],
+    profiles: Mapping[str, Content],
+    read_profile: Callable[[Content, Issues, str], Profile],
+    faults: dict[str, str],
+) -> Found:
+    """Puts each domain with the profiles that fit it, and names the files that are left over."""
+    groups: list[Group] = []
+    # A profile also fits a domain that lacks some of its options, so the fuller domain goes first.
+    for file, issues in sorted(domains.items(), key=lambda entry: -sum(map(len, entry[1].values()))):
+
+        def fitted(content: Content, name: str, issues: Issues = issues) -> Profile:
+            profile = read_profile(content, issues, name)
+            profile.check(issues, PurePath(name).stem)
+            return profile
+
+        fitting = {PurePath(name).stem: one for name, one in read_each(profiles, fitted, faults).items()}
+        if len(fitting) >= 2 and not any(fitting.keys() <= group.profiles.keys() for group in groups):
+            groups.append(Group(file=file, issues=issues, profiles=fitting))
+    if not groups:
+        lack = f"it has {len(profiles)} profile(s), and a negotiation needs two."
+        raise DocumentError(" ".join(list(faults.values())[:MOST_FAULTS]) or lack)
+    found = Found(groups=groups)
+    used = {*(group.file for group in groups), *(n for n in profiles if PurePath(n).stem in found.profiles)}
+    for name in sorted({*domains, *profiles, *faults} - used):
+        reason = faults.get(name, f"The profiles are played on {groups[0].file}." if name in domains else "")
+        found.notes.append(f"Left out {name}. {reason or 'No other profile shares its domain.'}")
+    return found
+
+
+def collect_issues(issues: Iterable[tuple[str, list[str]]], where: str, profiles: int) -> Issues:
+    collected: Issues = {}
     for name, options in issues:
         if name in collected:
             raise DocumentError(f'{where}: the issue "{name}" appears twice. Rename one.')

@@ -1,33 +1,49 @@
 """Genius XML: a domain file, and a utility space for each profile."""
 
-from pathlib import PurePath
-from xml.etree.ElementTree import Element, ParseError
+from typing import Any
 
-from defusedxml import DefusedXmlException, ElementTree
-
-from negotiation.importing.found import Found, Profile, collect_issues, discount_or_none, number, steps
+from negotiation.importing.found import (
+    Found,
+    Issues,
+    Profile,
+    collect_issues,
+    discount_or_none,
+    match_files,
+    number,
+    read_each,
+    steps,
+)
+from negotiation.importing.lenient_xml import read_xml
 from parley.documents import DocumentError
+
+Element = Any
 
 
 def read_genius(files: dict[str, bytes]) -> Found:
-    roots = {name: _parse(name, content) for name, content in files.items()}
-    domains = [name for name, root in roots.items() if root.tag == "negotiation_template"]
-    if len(domains) != 1:
-        raise DocumentError(f"it needs one domain file, with <negotiation_template>, and has {len(domains)}.")
-    where = domains[0]
-    listed = ((_name(issue), _options(issue, where)) for issue in roots.pop(where).iter("issue"))
-    issues = collect_issues(listed, where, profiles=len(roots))
-    profiles = {PurePath(name).stem: _profile(root, name, len(roots)) for name, root in roots.items()}
-    return Found(issues=issues, profiles=profiles)
+    faults: dict[str, str] = {}
+    roots = read_each(files, read_xml, faults)
+    templates = {name: root for name, root in roots.items() if root.tag == "negotiation_template"}
+    spaces = {name: root for name, root in roots.items() if name not in templates}
+    if not templates:
+        raise DocumentError(
+            " ".join([*faults.values()][:1]) or "it needs a domain file, with <negotiation_template>."
+        )
+    pairings = len(templates) * len(spaces)
+    domains = read_each(templates, lambda root, name: _issues(root, name, pairings), faults)
+    found = match_files(domains, spaces, lambda root, _, name: _profile(root, name, pairings), faults)
+    found.ceiling = 1
+    for group in found.groups:
+        texts = [text for issue, options in group.issues.items() for text in (issue, *options)]
+        if damaged := [f'"{text}"' for text in texts if "\ufffd" in text]:
+            found.notes.append(
+                f"{group.file} is not UTF-8, so characters are lost in {', '.join(damaged[:10])}"
+                f"{'…' if len(damaged) > 10 else ''}. Retype them, or save the files as UTF-8."
+            )
+    return found
 
 
-def _parse(name: str, content: bytes) -> Element:
-    try:
-        return ElementTree.fromstring(content)
-    except DefusedXmlException:
-        raise DocumentError(f"{name}: it declares entities, which are not allowed. Remove them.") from None
-    except (ParseError, LookupError, ValueError) as error:
-        raise DocumentError(f"{name}: this is not XML in UTF-8 or its declared encoding ({error}).") from None
+def _issues(root: Element, file: str, profiles: int) -> Issues:
+    return collect_issues(((_name(i), _options(i, file)) for i in root.iter("issue")), file, profiles)
 
 
 def _name(issue: Element) -> str:
@@ -43,14 +59,15 @@ def _options(issue: Element, file: str) -> list[str]:
     if _kind(issue) == "discrete":
         return [item.get("value", "").strip() for item in issue.findall("item")]
     if _kind(issue) == "integer":
-        low, high = (number(issue.get(key), f"{where}, {key}") for key in ("lowerbound", "upperbound"))
+        bounds = issue if "lowerbound" in issue.attrib else next(issue.iter("range"), issue)
+        low, high = (number(bounds.get(key), f"{where}, {key}") for key in ("lowerbound", "upperbound"))
         return steps(low, high, 1, where)
     raise DocumentError(f'{where}: its type is "{_kind(issue)}". Only discrete and integer issues are read.')
 
 
 def _profile(root: Element, file: str, profiles: int) -> Profile:
     if root.tag != "utility_space":
-        raise DocumentError(f"{file}: it is neither a Genius domain nor a utility space. Remove it.")
+        raise DocumentError(f"{file}: it is neither a Genius domain nor a utility space.")
     if root.get("type") == "nonlinear" or root.find(".//hyperRectangle") is not None:
         raise DocumentError(f"{file}: its utility is nonlinear. Parley reads weighted sums only.")
     weights = {weight.get("index"): weight.get("value") for weight in root.iter("weight")}
@@ -58,16 +75,11 @@ def _profile(root: Element, file: str, profiles: int) -> Profile:
         reserved_value=_setting(root, "reservation", file),
         discount=discount_or_none(_setting(root, "discount_factor", file)),
     )
-    listed = ((_name(issue), _options(issue, file)) for issue in root.iter("issue"))
-    for issue, options in zip(
-        root.iter("issue"), collect_issues(listed, file, profiles).values(), strict=True
-    ):
+    for issue, options in zip(root.iter("issue"), _issues(root, file, profiles).values(), strict=True):
         where = f'{file}, issue "{_name(issue)}"'
         if issue.get("index") in weights:
             profile.weights[_name(issue)] = number(weights[issue.get("index")], f"{where}, weight")
-        scores = (
-            _item_scores(issue, where) if _kind(issue) == "discrete" else _line(issue, len(options), where)
-        )
+        scores = _item_scores(issue, where) if _kind(issue) == "discrete" else _line(issue, options, where)
         profile.scores[_name(issue)] = dict(zip(options, scores, strict=True))
     return profile
 
@@ -84,10 +96,17 @@ def _item_scores(issue: Element, where: str) -> list[float]:
     return [evaluation / largest if largest > 0 else 0 for evaluation in evaluations]
 
 
-def _line(issue: Element, count: int, where: str) -> list[float]:
+def _line(issue: Element, options: list[str], where: str) -> list[float]:
     """Genius measures from the lower bound, and keeps the result between 0 and 1."""
     evaluator = issue.find("evaluator")
     if evaluator is None or evaluator.get("ftype", "linear") != "linear":
         raise DocumentError(f"{where}: an integer issue needs a linear <evaluator>.")
-    slope, offset = (number(evaluator.get(key), f"{where}, {key}") for key in ("slope", "offset"))
-    return [min(1, max(0, offset + slope * distance)) for distance in range(count)]
+    if "parameter1" in evaluator.attrib and "slope" not in evaluator.attrib:
+        # Older files give a line over the value itself.
+        slope, at_zero = (
+            number(evaluator.get(key), f"{where}, {key}") for key in ("parameter1", "parameter0")
+        )
+        offset = at_zero + slope * float(options[0])
+    else:
+        slope, offset = (number(evaluator.get(key), f"{where}, {key}") for key in ("slope", "offset"))
+    return [min(1, max(0, offset + slope * distance)) for distance in range(len(options))]

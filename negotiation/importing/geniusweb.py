@@ -1,11 +1,20 @@
 """GeniusWeb JSON: a linear additive utility space for each profile, which carries its domain."""
 
-from pathlib import PurePath
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, FiniteFloat
 
-from negotiation.importing.found import Found, Profile, collect_issues, label, number, steps
+from negotiation.importing.found import (
+    Found,
+    Issues,
+    Profile,
+    collect_issues,
+    label,
+    match_files,
+    number,
+    read_each,
+    steps,
+)
 from parley.documents import DocumentError, parse, read_json
 
 SPACE = "LinearAdditiveUtilitySpace"
@@ -63,29 +72,40 @@ class Space(BaseModel):
 
 
 def read_geniusweb(files: dict[str, bytes]) -> Found:
-    spaces = {}
-    for name, content in files.items():
-        document: Any = read_json(content, name)
-        keys = list(document) if isinstance(document, dict) else []
-        if SPACE in keys:
-            spaces[name] = parse(Space, document[SPACE], name)
-        elif len(keys) == 1 and keys != ["issuesValues"]:
-            raise DocumentError(f'{name}: its type is "{keys[0][:60]}". Only a {SPACE} is read.')
-    if not spaces:
+    faults: dict[str, str] = {}
+    spaces = {name: space for name, space in read_each(files, _space, faults).items() if space}
+    if not spaces and not faults:
         raise DocumentError(f"no JSON file in it holds a {SPACE}.")
-    first = next(iter(spaces))
-    issues = _issues(spaces[first].domain, first, len(spaces))
-    for name, space in spaces.items():
-        if {i: set(o) for i, o in _issues(space.domain, name, len(spaces)).items()} != {
-            i: set(o) for i, o in issues.items()
-        }:
-            raise DocumentError(f"{name}: its domain differs from that of {first}.")
-    return Found(
-        issues=issues, profiles={PurePath(n).stem: _profile(s, issues, n) for n, s in spaces.items()}
-    )
+    carried = read_each(spaces, lambda space, name: _issues(space.domain, name, len(spaces)), faults)
+    domains: dict[str, Issues] = {}
+    for name, issues in carried.items():
+        if not any(_are_alike(issues, other) for other in domains.values()):
+            domains[name] = issues
+
+    def profile(space: Space, issues: Issues, name: str) -> Profile:
+        if not _are_alike(issues, carried[name]):
+            raise DocumentError(f"{name}: its domain differs from the others'.")
+        return _profile(space, issues, name)
+
+    return match_files(domains, {name: spaces[name] for name in carried}, profile, faults)
 
 
-def _issues(domain: WebDomain, file: str, profiles: int) -> dict[str, list[str]]:
+def _space(content: bytes, name: str) -> Space | None:
+    """A domain's own file gives nothing, since each profile carries it."""
+    document: Any = read_json(content, name)
+    keys = list(document) if isinstance(document, dict) else []
+    if SPACE in keys:
+        return parse(Space, document[SPACE], name)
+    if len(keys) == 1 and keys != ["issuesValues"]:
+        raise DocumentError(f'{name}: its type is "{keys[0][:60]}". Only a {SPACE} is read.')
+    return None
+
+
+def _are_alike(one: Issues, other: Issues) -> bool:
+    return one.keys() == other.keys() and all(set(one[issue]) == set(other[issue]) for issue in one)
+
+
+def _issues(domain: WebDomain, file: str, profiles: int) -> Issues:
     def options(name: str, values: ValueSet) -> list[str]:
         if values.range is None:
             return [label(value) for value in values.values]
@@ -96,7 +116,7 @@ def _issues(domain: WebDomain, file: str, profiles: int) -> dict[str, list[str]]
     return collect_issues(listed, file, profiles)
 
 
-def _profile(space: Space, issues: dict[str, list[str]], file: str) -> Profile:
+def _profile(space: Space, issues: Issues, file: str) -> Profile:
     profile = Profile(weights=space.weights)
     for issue, utilities in space.utilities.items():
         if utilities.table:

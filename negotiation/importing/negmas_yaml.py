@@ -1,12 +1,22 @@
 """NegMAS YAML: an outcome space, and a utility function for each profile. Types come from the lists here."""
 
 import math
-from pathlib import PurePath
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, FiniteFloat
 
-from negotiation.importing.found import Found, Profile, collect_issues, discount_or_none, label, number, steps
+from negotiation.importing.found import (
+    Found,
+    Issues,
+    Profile,
+    collect_issues,
+    discount_or_none,
+    label,
+    match_files,
+    number,
+    read_each,
+    steps,
+)
 from parley.documents import DocumentError, parse, read_yaml
 
 # NegMAS writes a type by its short or its dotted name.
@@ -41,10 +51,14 @@ class ValueFunction(BaseModel):
 
 
 class Additive(BaseModel):
-    type: Annotated[Literal["LinearAdditiveUtilityFunction"], Short]
-    values: list[ValueFunction] | dict[str, ValueFunction]
+    """The affine and linear kinds weigh the issues' own numbers, and so have no `values`."""
+
+    type: Annotated[
+        Literal["LinearAdditiveUtilityFunction", "AffineUtilityFunction", "LinearUtilityFunction"], Short
+    ]
+    values: list[ValueFunction] | dict[str, ValueFunction] | None = None
     weights: list[FiniteFloat] | dict[str, FiniteFloat] | None = None
-    bias: Literal[0] = 0
+    bias: FiniteFloat = 0
     reserved_value: float | None = None
 
 
@@ -55,21 +69,28 @@ class Discounted(BaseModel):
 
 
 def read_negmas(files: dict[str, bytes]) -> Found:
-    documents = {name: read_yaml(content, name) for name, content in files.items()}
-    for name, document in documents.items():
-        if not isinstance(document, dict):
-            raise DocumentError(f"{name}: it is neither an outcome space nor a utility function.")
-    spaces = [
-        name for name, document in documents.items() if "issues" in document and "values" not in document
-    ]
-    if len(spaces) != 1:
-        raise DocumentError(f"it needs one file that lists the `issues`, and has {len(spaces)}.")
-    where = spaces[0]
-    listed = parse(OutcomeSpace, documents.pop(where), where).issues
-    issues = collect_issues(((issue.name, _options(issue, where)) for issue in listed), where, len(documents))
-    return Found(
-        issues=issues, profiles={PurePath(n).stem: _profile(d, issues, n) for n, d in documents.items()}
-    )
+    faults: dict[str, str] = {}
+    documents = read_each(files, _document, faults)
+    spaces = {name: document for name, document in documents.items() if _is_outcome_space(document)}
+    functions = {name: document for name, document in documents.items() if name not in spaces}
+    if not spaces:
+        raise DocumentError(" ".join([*faults.values()][:1]) or "it needs a file that lists the `issues`.")
+
+    def issues(document: dict[str, Any], file: str) -> Issues:
+        listed = ((issue.name, _options(issue, file)) for issue in parse(OutcomeSpace, document, file).issues)
+        return collect_issues(listed, file, len(spaces) * len(functions))
+
+    return match_files(read_each(spaces, issues, faults), functions, _profile, faults)
+
+
+def _document(content: bytes, name: str) -> dict[str, Any]:
+    if not isinstance(document := read_yaml(content, name), dict):
+        raise DocumentError(f"{name}: it is neither an outcome space nor a utility function.")
+    return document
+
+
+def _is_outcome_space(document: dict[str, Any]) -> bool:
+    return "issues" in document and not document.keys() & {"values", "weights", "ufun"}
 
 
 def _options(issue: NegmasIssue, file: str) -> list[str]:
@@ -83,7 +104,7 @@ def _options(issue: NegmasIssue, file: str) -> list[str]:
     return steps(number(issue.values[0], where), number(issue.values[1], where), 1, where)
 
 
-def _profile(document: dict[str, Any], issues: dict[str, list[str]], file: str) -> Profile:
+def _profile(document: dict[str, Any], issues: Issues, file: str) -> Profile:
     is_discounted = str(document.get("type")).endswith("ExpDiscountedUFun")
     outer = (
         parse(Discounted, document, file)
@@ -91,22 +112,35 @@ def _profile(document: dict[str, Any], issues: dict[str, list[str]], file: str) 
         else Discounted(ufun=parse(Additive, document, file))
     )
     utility = outer.ufun
-    functions = _by_issue(utility.values, issues, f"{file}, values")
+    if utility.values is None and utility.type == "LinearAdditiveUtilityFunction":
+        raise DocumentError(f"{file}: it has no `values`.")
+    identities = [ValueFunction(type="IdentityFun")] * len(issues)
+    functions = _by_issue(utility.values or identities, issues, f"{file}, values")
     # NegMAS writes "no reserved value" as minus infinity.
     reserved = [
         v for v in (outer.reserved_value, utility.reserved_value) if v is not None and math.isfinite(v)
     ]
-    return Profile(
+    profile = Profile(
         weights=_by_issue(utility.weights or [1] * len(issues), issues, f"{file}, weights"),
         scores={i: f.scores(issues.get(i, []), f'{file}, issue "{i}"') for i, f in functions.items()},
         reserved_value=reserved[0] if reserved else 0,
         discount=discount_or_none(outer.discount or 1),
     )
+    if utility.bias:
+        _add_bias(profile, utility.bias, file)
+    return profile
 
 
-def _by_issue(
-    entries: list[Any] | dict[str, Any], issues: dict[str, list[str]], where: str
-) -> dict[str, Any]:
+def _add_bias(profile: Profile, bias: float, file: str) -> None:
+    """A constant is a part of every option of one issue."""
+    issue = next((issue for issue in profile.scores if profile.weights.get(issue)), None)
+    if issue is None:
+        raise DocumentError(f"{file}: every weight is 0, so no outcome is better than another.")
+    share = bias / profile.weights[issue]
+    profile.scores[issue] = {option: score + share for option, score in profile.scores[issue].items()}
+
+
+def _by_issue(entries: list[Any] | dict[str, Any], issues: Issues, where: str) -> dict[str, Any]:
     if isinstance(entries, dict):
         return entries
     if len(entries) != len(issues):

@@ -2,7 +2,7 @@
 
 import django.core.validators
 import django.db.models.deletion
-import negotiation.partners.strategies
+import negotiation.strategies
 import negotiation.prompts
 import uuid
 from django.conf import settings
@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('scope', models.CharField(blank=True, db_index=True, max_length=200)),
                 ('name', models.CharField(help_text='A study never shows it to a participant.', max_length=100)),
-                ('strategy', models.CharField(choices=negotiation.partners.strategies.strategy_choices, max_length=60)),
+                ('strategy', models.CharField(choices=negotiation.strategies.strategy_choices, max_length=60)),
                 ('talks', models.BooleanField(default=False, help_text='Adds a message from templates to each move. An LLM writes its own.')),
                 ('delay', models.FloatField(default=0, help_text='Seconds to wait before answering. The clock keeps running.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(120)])),
                 ('prompt', models.TextField(blank=True, default=negotiation.prompts.partner_prompt)),

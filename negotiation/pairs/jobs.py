@@ -1,14 +1,13 @@
 from contextlib import suppress
+from datetime import datetime
 
-from negotiation.pairs.absence import call_the_roll
+from negotiation.pairs.actions.absence import check_attendance
 from parley.commands import Refused
-from parley.jobs.work import Work
+from parley.jobs.work import Periodic
 
 
-class RollCall(Work):
-    # Each queues the next, so after one that gave up, nobody would be missed.
-    max_attempts = 10_000
-
-    def run(self) -> None:
-        with self.claim.finishing(), suppress(Refused):
-            call_the_roll(self.arguments["session"], self.arguments["number"], self.claim.job.run_after)
+class RollCall(Periodic):
+    def tick(self) -> datetime | None:
+        with suppress(Refused):
+            return check_attendance(self.arguments["session"], self.claim.job.run_after)
+        return None

@@ -5,19 +5,15 @@ from django.urls import reverse
 
 from negotiation.models import Session
 from parley.events.models import Stream
+from parley.live.models import Attendee
 from parley.people.models import Guest, Owned
 
 
-class Attendance(models.Model):
-    """Whether the person in one seat of a pair is there. It is written under the session's lock."""
+class Attendance(Attendee):
+    """Whether the person in one seat of a pair is there."""
 
     session = models.ForeignKey(Session, models.CASCADE, "attendances", db_index=False)
     role = models.PositiveSmallIntegerField()
-    # It stays when an agent takes the seat, so that they can be told.
-    guest = models.ForeignKey(Guest, models.SET_NULL, "+", null=True)
-    seen_at = models.DateTimeField()
-    # While they are away, when their grace period ends.
-    away_until = models.DateTimeField(null=True)
     is_gone = models.BooleanField(default=False)
 
     class Meta:

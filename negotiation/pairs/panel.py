@@ -1,7 +1,7 @@
 from typing import Any
 
 from negotiation.models import Seat
-from negotiation.pairs.absence import other_state, queue_roll_call
+from negotiation.pairs.actions.absence import other_state, start_roll_calls
 from negotiation.pairs.models import Attendance
 from negotiation.pairs.rules import rule_of
 from negotiation.panels import Panel
@@ -19,7 +19,7 @@ class PairPanel(Panel):
             session=session, role=seat.role, guest=seat.guest, seen_at=session.started_at
         )
         if rule_of(seat).grace_seconds:
-            queue_roll_call(session, 1)
+            start_roll_calls(session)
 
     def state(self, seat: Seat) -> dict[str, Any]:
         return {"other": other_state(seat)}

@@ -10,9 +10,11 @@ from cachetools import LRUCache
 from negotiation.actions.record import flag_session
 from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.domains.base import Feature
-from negotiation.models import Seat
+from negotiation.floor import Floor
+from negotiation.models import Move, Seat
 from negotiation.partners.seeded import run_seeded
-from negotiation.partners.strategies import Player, Strategy, Turn
+from negotiation.strategies import Player, Strategy, Turn
+from parley.statements import first
 
 # A NegMAS negotiator holds every outcome, so the cache counts outcomes: this many take about 300 MB.
 CACHED_OUTCOMES = 2_000_000
@@ -23,7 +25,7 @@ SMALLEST_PLAYER = 4000
 class LivePlayer:
     player: Player
     size: int
-    # It has answered every turn of its seat up to the move with this number.
+    # How many of its seat's turns it has answered.
     answered: int = 0
 
 
@@ -37,13 +39,15 @@ def decide_by_strategy(seat: Seat, strategy: Strategy) -> Decision:
     key = (str(session.pk), seat.role, strategy.name)
     with _cache_lock:
         live = _cache.pop(key, None)
-    if live is None or live.answered > session.move_count:
+    turns_had = session.floor.offers[seat.role] + session.floor.rejections[seat.role]
+    if live is None or live.answered > turns_had:
         live = _build(seat, strategy)
-    # In the usual case, only the other side's move has happened since.
-    if live.answered < session.move_count - 1:
+    if live.answered < turns_had:
         _catch_up(seat, live)
-    relative_time = session.relative_time(session.move_count, session.turn_started_at)
-    decision = _ask(seat, live, Turn(session.move_count, relative_time, session.offer, session.may_offer))
+    relative_time = session.relative_time(session.turn_started_at)
+    heard = _last_message(seat) if strategy.reads_messages else ""
+    turn = Turn(session.offers_made, relative_time, seat.offer_to_answer, seat.may_offer, heard)
+    decision = _ask(seat, live, turn)
     if decision.kind == MoveKind.OFFER:
         with _cache_lock:
             _cache[key] = live
@@ -53,6 +57,11 @@ def decide_by_strategy(seat: Seat, strategy: Strategy) -> Decision:
 def forget_players() -> None:
     with _cache_lock:
         _cache.clear()
+
+
+def _last_message(seat: Seat) -> str:
+    last = first(Move, session=seat.session_id, number=seat.session.move_count)
+    return last.message if last and last.role != seat.role else ""
 
 
 def _build(seat: Seat, strategy: Strategy) -> LivePlayer:
@@ -71,18 +80,28 @@ def _build(seat: Seat, strategy: Strategy) -> LivePlayer:
 
 def _catch_up(seat: Seat, live: LivePlayer) -> None:
     """Ask again at each past turn. Where the answer differs, the log wins."""
-    on_table = None
-    for move in seat.session.moves.filter(number__range=(live.answered, seat.session.move_count)):
-        if move.role == seat.role and move.number > live.answered:
-            again = _ask(seat, live, Turn(move.number - 1, move.turn_relative_time, on_table, True))
-            # A driver that takes over a person's seat is bound to differ from them.
-            if move.actor == Actor.PARTNER and (again.kind, again.offer) != (move.kind, move.offer):
+    session, partner = seat.session, seat.setup.partner
+    floor, on_table, heard = Floor(), None, ""
+    for move in session.moves.filter(number__lte=session.move_count, role__isnull=False):
+        is_own = move.role == seat.role
+        turns_had = floor.offers[seat.role] + floor.rejections[seat.role]
+        if is_own and move.kind in (MoveKind.OFFER, MoveKind.REJECT) and turns_had >= live.answered:
+            may_offer = floor.may_offer(session.setup, seat.role)
+            again = _ask(
+                seat, live, Turn(sum(floor.offers), move.turn_relative_time, on_table, may_offer, heard)
+            )
+            # A driver that takes over a person's seat is bound to differ from them, and so is a script.
+            is_comparable = move.actor == Actor.PARTNER and may_offer and not (partner and partner.offers)
+            if is_comparable and (again.kind, again.offer) != (move.kind, move.offer):
                 flag_session(seat.session_id, "partner_diverged", f"Replay differed at move {move.number}.")
-        on_table = move.offer
+        floor = floor.after(move.number, move.role or 0, move.kind, move.message)
+        if move.kind in (MoveKind.OFFER, MoveKind.REJECT):
+            on_table = move.offer if floor.proposer == 1 - seat.role else None
+        heard = "" if is_own else move.message
 
 
 def _ask(seat: Seat, live: LivePlayer, turn: Turn) -> Decision:
     seed = f"{seat.session.setup.seed}:{seat.role}:{turn.moves_made}"
     decision = run_seeded(seed, partial(live.player.decide, turn))
-    live.answered = turn.moves_made + 1
-    return Decision(MoveKind.END) if decision.kind == MoveKind.OFFER and not turn.may_offer else decision
+    live.answered += 1
+    return decision

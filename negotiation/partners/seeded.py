@@ -12,7 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from negotiation.partners.strategies import PartnerFailed
+from negotiation.strategies import PartnerFailed
 
 STEP_SECONDS = 20.0
 

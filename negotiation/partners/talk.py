@@ -9,8 +9,15 @@ from negotiation.decisions import Decision, MoveKind
 from negotiation.domains.base import InvalidOffer, Outcome
 from negotiation.models import Seat
 from parley.documents import read_yaml
+from parley.speech import spoken
 
 NEAR_THE_END = 0.85
+SITUATIONS = {
+    MoveKind.ACCEPT: "accepting",
+    MoveKind.REJECT: "rejecting",
+    MoveKind.ENTER: "entering",
+    MoveKind.END: "ending",
+}
 
 
 @functools.cache
@@ -19,6 +26,9 @@ def _templates() -> dict[str, list[str]]:
 
 
 def with_talk(seat: Seat, decision: Decision) -> Decision:
+    """A strategy's own words stay."""
+    if decision.message:
+        return decision
     session = seat.session
     if decision.kind == MoveKind.OFFER:
         try:
@@ -26,24 +36,41 @@ def with_talk(seat: Seat, decision: Decision) -> Decision:
         except InvalidOffer:
             return decision
     else:
-        situation, words = "accepting" if decision.kind == MoveKind.ACCEPT else "ending", {}
+        situation, words = SITUATIONS[decision.kind], {}
+    return replace(decision, message=_line(seat, situation).format(**words))
+
+
+def small_talk(seat: Seat) -> Decision:
+    """It cannot read, so it says only what fits whatever they wrote."""
+    floor = seat.session.floor
+    if not floor.last_moves[seat.role]:
+        situation = "greeting"
+    elif floor.messages_due(seat.session.setup):
+        situation = "chatting"
+    else:
+        situation = "waiting" if floor.proposer == seat.role else "inviting"
+    return Decision(MoveKind.SAY, message=_line(seat, situation))
+
+
+def _line(seat: Seat, situation: str) -> str:
     # Taking turns through the list keeps it from saying the same thing twice running.
     templates = _templates()[situation]
-    index = Random(session.setup.seed).randrange(1000) + session.move_count // 2
-    return replace(decision, message=templates[index % len(templates)].format(**words))
+    index = Random(seat.session.setup.seed).randrange(1000) + seat.session.move_count // 2
+    return spoken(templates[index % len(templates)])
 
 
 def _situation(seat: Seat, offer: Outcome) -> tuple[str, dict[str, str]]:
     session = seat.session
-    if session.move_count < 2:
+    if not session.floor.offers[seat.role]:
         return ("first_reply" if session.offer else "opening"), {}
-    if session.relative_time(session.move_count, session.turn_started_at) >= NEAR_THE_END:
+    if session.relative_time(session.turn_started_at) >= NEAR_THE_END:
         return "closing", {}
-    before = session.moves.get(number=session.move_count - 1).offer or {}
+    before = session.moves.filter(role=seat.role, kind=MoveKind.OFFER).latest("number").offer or {}
     changed = [issue for issue in session.domain.issues if offer[issue.name] != before[issue.name]]
     if not changed:
         return "holding", {}
-    matched = [issue for issue in changed if offer[issue.name] == (session.offer or {})[issue.name]]
+    matched = [issue for issue in changed if offer[issue.name] == (session.offer or {}).get(issue.name)]
     issue = (matched or changed)[0]
     words = {"issue": issue.name, "value": session.domain.describe_value(issue, offer[issue.name])}
-    return ("matching" if matched else "moving"), words
+    situation = "matching" if matched else "moving"
+    return (f"{situation}_item" if issue.count else situation), words

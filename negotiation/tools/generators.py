@@ -8,6 +8,7 @@ from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from negotiation.actions.layout import request_generated_offer, store_tool_data
 from negotiation.domains.base import Outcome
+from negotiation.knowledge import COMPARISON, PAYOFFS
 from negotiation.points import POINTS_PER_UTILITY
 from negotiation.specs import SeatSetup
 from negotiation.tools.base import Tool
@@ -21,6 +22,7 @@ class Band(BaseModel):
 
 class OfferSource(Tool):
     pane = "lower"
+    reveals = PAYOFFS | COMPARISON
     follows_moves = False
 
     def context(self) -> dict[str, Any]:
@@ -46,9 +48,9 @@ class UtilityBandSelector(OfferSource):
     template = "negotiation/tools/selector.html"
 
     def context(self) -> dict[str, Any]:
-        best = self.viewpoint.utility_range[1]
+        best, number = self.viewpoint.utility_range[1], self.viewpoint.scale.number
         band = self.data.get("band") or [(self.viewpoint.role.reserved_value + best) / 2, best]
-        return {**super().context(), "low": band[0], "high": band[1]}
+        return {**super().context(), "low": number(band[0]), "high": number(band[1])}
 
     def act(self, values: dict[str, str]) -> None:
         try:

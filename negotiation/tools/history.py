@@ -11,6 +11,7 @@ from negotiation.tools.base import Tool
 class TraceTool(Tool):
     name = "trace"
     title = _("Trace")
+    reveals = frozenset()
     template = "negotiation/tools/trace.html"
 
 
@@ -18,6 +19,7 @@ class PartnerPrioritiesTool(Tool):
     name = "partner_priorities"
     title = _("Their priorities")
     pane = "lower"
+    reveals = frozenset()
     template = "negotiation/tools/priorities.html"
 
     def context(self) -> dict[str, Any]:

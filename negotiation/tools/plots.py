@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from negotiation.charts import MINE, NEUTRAL, THEIRS, Axis, Chart, Series, count_axis, points_axis
 from negotiation.domains.base import Feature, Issue
 from negotiation.frontier_chart import frontier_chart
+from negotiation.knowledge import COMPARISON
 from negotiation.specs import SeatSetup
 from negotiation.tools.base import Tool
 from negotiation.viewpoint import Viewpoint
@@ -25,32 +26,37 @@ def both_sides(mine: list[tuple[float, float]], theirs: list[tuple[float, float]
 def offered_labels(viewpoint: Viewpoint, issue: Issue) -> list[str]:
     """The values that either side has offered, in words and in the issue's own order."""
     offered = dict.fromkeys(viewpoint.describe_value(issue, row.offer[issue.name]) for row in viewpoint.trace)
-    listed = dict.fromkeys(viewpoint.describe_value(issue, value) for value in issue.values)
+    values = sorted(row.offer[issue.name] for row in viewpoint.trace) if issue.span else issue.values
+    listed = dict.fromkeys(viewpoint.describe_value(issue, value) for value in values)
     return [label for label in listed | offered if label in offered]
 
 
 class UtilityPlot(Tool):
     name = "utility_plot"
     title = _("Utility plot")
+    reveals = COMPARISON
     template = "negotiation/tools/charts.html"
 
     def context(self) -> dict[str, Any]:
         trace, reserved = self.viewpoint.trace, self.viewpoint.role.reserved_value
         low, high = self.viewpoint.utility_range
-        moves = count_axis(str(_("Move")), len(trace))
+        moves = count_axis(str(_("Move")), trace[-1].number if trace else 0)
         series = both_sides(
-            [(row.number, row.utility) for row in trace if row.is_mine],
-            [(row.number, row.utility) for row in trace if not row.is_mine],
+            [(row.number, row.utility or 0) for row in trace if row.is_mine],
+            [(row.number, row.utility or 0) for row in trace if not row.is_mine],
         )
         floor = [(1, reserved), (moves.ticks[-1][0], reserved)]
         series.append(Series(str(_("No deal")), NEUTRAL, floor, "", "dashed"))
-        scale = points_axis(str(_("Your points")), min(0, low, reserved), max(high, reserved))
+        scale = points_axis(
+            str(_("Your points")), min(0, low, reserved), max(high, reserved), self.viewpoint.scale
+        )
         return {"charts": [Chart(str(_("What each offer was worth to you")), moves, scale, series)]}
 
 
 class OutcomePlot(Tool):
     name = "outcome_plot"
     title = _("Outcome plot")
+    reveals = frozenset()
     template = "negotiation/tools/charts.html"
 
     def context(self) -> dict[str, Any]:
@@ -64,7 +70,7 @@ class OutcomePlot(Tool):
             sides[row.is_mine].append((row.number, labels.index(label)))
         return Chart(
             _("What each side offered for %s") % issue.name,
-            count_axis(str(_("Move")), len(trace)),
+            count_axis(str(_("Move")), trace[-1].number),
             Axis(issue.name, list(enumerate(labels))),
             both_sides(sides[True], sides[False]),
             height=62 + ROW_HEIGHT * len(labels),
@@ -74,6 +80,7 @@ class OutcomePlot(Tool):
 class ValueHistogram(Tool):
     name = "value_histogram"
     title = _("Value histogram")
+    reveals = frozenset()
     template = "negotiation/tools/histogram.html"
 
     def context(self) -> dict[str, Any]:
@@ -88,7 +95,7 @@ class ValueHistogram(Tool):
                 (text, counts[text, True], counts[text, False]) for text in offered_labels(viewpoint, issue)
             ]
             issues.append((issue.name, rows))
-        return {"issues": issues, "most": (len(viewpoint.trace) + 1) // 2}
+        return {"issues": issues, "most": max(viewpoint.seat.session.floor.offers)}
 
 
 class ParetoView(Tool):

@@ -4,8 +4,10 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from negotiation.domains.base import Feature
 from negotiation.models import Seat, Session
 from negotiation.tools.base import Tool
+from negotiation.viewpoint import IssueKnown, Viewpoint
 from parley.people.scopes import within
 
 MAX_PAST_RESULTS = 20
@@ -16,6 +18,7 @@ class ScenarioTool(Tool):
     title = _("Your brief")
     pane = "upper"
     in_simple_view = True
+    reveals = frozenset()
     follows_moves = False
     template = "negotiation/tools/scenario.html"
 
@@ -25,25 +28,43 @@ class PreferencesTool(Tool):
     title = _("Your preferences")
     pane = "lower"
     in_simple_view = True
+    reveals = frozenset()
     follows_moves = False
     template = "negotiation/tools/preferences.html"
 
     def context(self) -> dict[str, Any]:
         viewpoint = self.viewpoint
-        issues: list[dict[str, Any]] = []
-        for issue, (weight, scores) in zip(viewpoint.issues, viewpoint.table, strict=False):
-            gains = [weight * score for score in scores]
-            labels = [viewpoint.describe_value(issue, value) for value in issue.values]
-            options = list(zip(labels, gains, strict=True))
-            issues.append({"issue": issue, "stake": max(gains) - min(gains), "options": options})
-        best = viewpoint.describe(viewpoint.best_outcome())
-        return {"issues": issues, "best": best, "most": max((issue["stake"] for issue in issues), default=1)}
+        issues = [
+            {
+                "issue": known.issue,
+                "stake": known.stake,
+                "options": [
+                    (viewpoint.describe_value(known.issue, value), _worth(known, place, viewpoint))
+                    for place, value in enumerate(known.values)
+                ],
+                "has_figures": bool(known.ratings),
+            }
+            for known in viewpoint.known_issues
+        ]
+        has_table = Feature.TABLE in viewpoint.seat.session.domain.features
+        return {
+            "issues": issues if has_table else [],
+            "best": [] if has_table else viewpoint.describe(viewpoint.best_outcome()),
+            "most": max((known.stake or 0 for known in viewpoint.known_issues), default=1),
+        }
+
+
+def _worth(known: IssueKnown, place: int, viewpoint: Viewpoint) -> str:
+    if known.gains:
+        return viewpoint.scale.figure(known.gains[place])
+    return f"{known.ratings[place]:.0%}" if known.ratings else ""
 
 
 class PastResultsTool(Tool):
     name = "past_results"
     title = _("Past results")
     pane = "upper"
+    reveals = frozenset()
     follows_moves = False
     template = "negotiation/tools/past_results.html"
 

@@ -16,10 +16,12 @@ from negotiation.views.seats import own_seat, own_seat_alone
 from parley.commands import Body, command, read_body
 from parley.people.limits import limit_rate
 
+MESSAGES_A_MINUTE = 40
+
 
 class MoveBody(Body):
     seen: int
-    kind: Literal["offer", "accept", "end"]
+    kind: Literal["offer", "accept", "end", "say", "reject", "enter"]
     offer: dict[str, Any] | None = None
     message: str = ""
 
@@ -58,9 +60,11 @@ class ActivityBody(Body):
 
 @command
 def move(request: HttpRequest, session_id: UUID) -> dict[str, Any]:
-    role, body = own_seat_alone(request, session_id).role, read_body(request, MoveBody)
+    seat, body = own_seat_alone(request, session_id), read_body(request, MoveBody)
+    if body.kind == MoveKind.SAY:
+        limit_rate(f"say:{seat.pk}", per_minute=MESSAGES_A_MINUTE)
     decision = Decision(MoveKind(body.kind), body.offer, body.message)
-    return {"number": make_move(session_id, role, Actor.PERSON, body.seen, decision).number}
+    return {"number": make_move(session_id, seat.role, Actor.PERSON, body.seen, decision).number}
 
 
 @command

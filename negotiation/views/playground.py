@@ -3,10 +3,12 @@
 import logging
 import secrets
 from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
@@ -14,20 +16,31 @@ from negotiation.actions.sessions import start_session
 from negotiation.bundling import DEFAULT_PARTNER, DEFAULT_SCENARIO, PLAYGROUND_SCOPE
 from negotiation.domains import domain_for
 from negotiation.models import OfferGenerator, Partner, Scenario, Seat, Session
+from negotiation.pairs.models import Invitation
 from negotiation.panels import all_panels
-from negotiation.partners.strategies import all_strategies
+from negotiation.setups import can_play
 from negotiation.specs import MAX_STEPS, SeatSetup, SessionSetup
+from negotiation.strategies import all_strategies
 from parley.commands import Refused
 from parley.documents import DocumentError
 from parley.people.guests import ensure_guest, guest_id_in, remember_guest
 from parley.people.limits import limit_arrivals, limit_rate
 from parley.people.models import Ownership
-from parley.people.playground import playground_door
+from parley.people.playground import playground_required
 from parley.people.scopes import visible_to
 
 logger = logging.getLogger(__name__)
 
-DEFAULTS = {"role": "0", "first": "me", "view": "simple", "n_steps": 10, "minutes": 15}
+DEFAULTS = {
+    "role": "0",
+    "first": "me",
+    "protocol": "alternating",
+    "view": "simple",
+    "n_steps": 10,
+    "minutes": 15,
+}
+MOST_OPEN = 3
+MOST_FINISHED = 10
 
 
 class PlaygroundForm(forms.Form):
@@ -40,6 +53,9 @@ class PlaygroundForm(forms.Form):
     role = forms.ChoiceField(label=_("Your role"), choices=[("0", _("The first")), ("1", _("The second"))])
     first = forms.ChoiceField(
         label=_("Who opens"), choices=[("me", _("You")), ("other", _("The other side"))]
+    )
+    protocol = forms.ChoiceField(
+        label=_("How you talk"), choices=[("alternating", _("Offers in turn")), ("free_talk", _("Free talk"))]
     )
     view = forms.ChoiceField(
         label=_("View"), choices=[("simple", _("Simple")), ("full", _("Full, with tools"))]
@@ -59,6 +75,10 @@ class PlaygroundForm(forms.Form):
         super().__init__(data, initial={**defaults, **request.GET.dict()}, label_suffix="")
         self.fields["scenario"].queryset = self.scenarios  # type: ignore[attr-defined]
         self.fields["partner"].queryset = self.partners  # type: ignore[attr-defined]
+        named = request.GET.get("scenario", "")
+        self.missing = named if named not in self.scenarios.values_list("slug", flat=True) else ""
+        if self.missing:
+            self.fields["scenario"].empty_label = _("Choose another")  # type: ignore[attr-defined]
 
     def setup(self) -> SessionSetup:
         chosen = self.cleaned_data
@@ -71,6 +91,7 @@ class PlaygroundForm(forms.Form):
             scenario=chosen["scenario"].freeze(),
             seats=(seats[role], seats[1 - role]),
             first_mover=role if chosen["first"] == "me" else 1 - role,
+            protocol=chosen["protocol"],
             n_steps=chosen["n_steps"],
             time_limit=chosen["minutes"] * 60,
             seed=secrets.randbits(31),
@@ -79,24 +100,30 @@ class PlaygroundForm(forms.Form):
     def hints(self) -> dict[str, Any]:
         """What the page's script needs to describe each choice, and to offer only partners that fit."""
         strategies = {strategy.name: strategy for strategy in all_strategies()}
-        partners = {p.pk: strategies[p.strategy] for p in self.partners if p.strategy in strategies}
+        partners = {p: p.freeze() for p in self.partners if p.strategy in strategies}
         scenarios = {}
         for scenario in self.scenarios:
             spec = scenario.freeze()
             try:
-                features = domain_for(spec).features
+                domain = domain_for(spec)
+                fitting = [
+                    str(one.pk)
+                    for one in partners
+                    if can_play(domain, strategies[one.strategy], partners[one])
+                ]
             except DocumentError as error:
                 # One scenario that cannot be played must not close the playground to the others.
                 logger.warning("%s", error)
-                features = frozenset()
+                fitting = []
             scenarios[scenario.slug] = {
                 "summary": scenario.summary,
                 "roles": [role.name for role in spec.roles],
-                "partners": [
-                    str(pk) for pk, strategy in partners.items() if strategy.can_play(spec, features)
-                ],
+                "partners": fitting,
             }
-        return {"scenarios": scenarios, "partners": {pk: one.description for pk, one in partners.items()}}
+        return {
+            "scenarios": scenarios,
+            "partners": {one.pk: strategies[one.strategy].description for one in partners},
+        }
 
 
 def playground_seat(view: Any, is_staff: bool) -> SeatSetup:
@@ -112,7 +139,7 @@ def playground_seat(view: Any, is_staff: bool) -> SeatSetup:
 
 
 @never_cache
-@playground_door
+@playground_required
 def playground(request: HttpRequest) -> HttpResponse:
     form = PlaygroundForm(request)
     if form.is_valid():
@@ -120,12 +147,22 @@ def playground(request: HttpRequest) -> HttpResponse:
             return _start(request, form)
         except (Refused, DocumentError) as refusal:
             form.add_error(None, str(refusal))
-    guest_id = guest_id_in(request.COOKIES)
-    unfinished = Seat.objects.filter(
-        session__status=Session.Status.RUNNING, session__scope__startswith=PLAYGROUND_SCOPE
-    )
-    seat = unfinished.filter(guest_id=guest_id).order_by("-pk").first() if guest_id else None
-    return render(request, "negotiation/playground.html", {"form": form, "unfinished": seat})
+    context = {"form": form, **_history(guest_id_in(request.COOKIES))}
+    return render(request, "negotiation/playground.html", context, status=404 if form.missing else 200)
+
+
+def _history(guest_id: UUID | None) -> dict[str, Any]:
+    """What this browser can go back to."""
+    if guest_id is None:
+        return {}
+    seats = Seat.objects.filter(guest_id=guest_id, session__scope__startswith=f"{PLAYGROUND_SCOPE}/")
+    seats = seats.select_related("session").order_by("-pk")
+    invitations = Invitation.objects.filter(host_id=guest_id, session=None, expires_at__gt=timezone.now())
+    return {
+        "unfinished": seats.filter(session__status=Session.Status.RUNNING)[:MOST_OPEN],
+        "invitations": invitations.order_by("-expires_at")[:MOST_OPEN],
+        "finished": seats.exclude(session__status=Session.Status.RUNNING)[:MOST_FINISHED],
+    }
 
 
 def _start(request: HttpRequest, form: PlaygroundForm) -> HttpResponse:

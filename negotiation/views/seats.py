@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 
 from negotiation.models import Seat
 from parley.people.guests import guest_id_in
-from parley.statements import select
+from parley.statements import first
 
 
 def own_seat(request: HttpRequest, session_id: UUID) -> Seat:
@@ -17,10 +17,9 @@ def own_seat(request: HttpRequest, session_id: UUID) -> Seat:
 
 def own_seat_alone(request: HttpRequest, session_id: UUID) -> Seat:
     """For a command that reads the session under its lock."""
-    seats = select(Seat, session=session_id, guest=_guest_id(request))
-    if not seats:
+    if (seat := first(Seat, session=session_id, guest=_guest_id(request))) is None:
         raise Http404
-    return seats[0]
+    return seat
 
 
 def _guest_id(request: HttpRequest) -> UUID:

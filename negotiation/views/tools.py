@@ -15,8 +15,7 @@ from negotiation.actions.locks import require_running
 from negotiation.actions.record import flag_session, log_activity
 from negotiation.decisions import Actor
 from negotiation.models import Seat
-from negotiation.tools.base import Tool
-from negotiation.tools.registry import tools_by_name
+from negotiation.tabs import Tool, tools_by_name
 from negotiation.viewpoint import Viewpoint
 from negotiation.views.seats import own_seat
 from parley.commands import Body, Refused, command, read_body

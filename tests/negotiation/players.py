@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 from negotiation.decisions import Decision, MoveKind
+from negotiation.partners.catalogue import negmas_strategy
 from negotiation.partners.strategies import Strategy
 from tests.desks import MIDDLE, WORST
 
@@ -44,7 +45,13 @@ class Stalling:
         return Decision(MoveKind.OFFER, MIDDLE)
 
 
+class Angry:
+    def decide(self, turn):
+        return Decision(MoveKind.OFFER, WORST, f"“{turn.message}” makes me really angry")
+
+
 STRATEGIES = [
     Strategy(player.__name__, player.__name__, "", lambda *_, player=player: player())
-    for player in (Crashing, Hanging, Cheating, Fickle, Stalling)
+    for player in (Crashing, Hanging, Cheating, Fickle, Stalling, Angry)
 ]
+STRATEGIES.append(negmas_strategy("Echo", "", "tests.negotiation.negotiators.Echo"))

@@ -2,8 +2,10 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from negotiation.actions.layout import store_tool_data
 from negotiation.models import Scenario
-from tests.desks import MIDDLE, sit_down
+from negotiation.specs import SeatSetup
+from tests.desks import MIDDLE, SAFARI_15, WORST, sit_down
 from tests.servers import wait_for
 
 pytestmark = pytest.mark.browser
@@ -98,13 +100,22 @@ def test_a_researcher_writes_a_scenario_in_forms(page, server, sign_in, research
         page.get_by_label("Issue name").nth(index).fill(name)
     for index, label in enumerate(["Low", "High", "Brought", "Fetched"]):
         page.get_by_label("Option", exact=True).nth(index).fill(label)
-    for index, weight in enumerate(["80", "20"]):
-        page.get_by_label("Weight for Seller").nth(index).fill(weight)
+    for index, weight in enumerate(["80", "20,0"]):
+        page.get_by_label("Weight for Seller").nth(index).clear()
+        page.get_by_label("Weight for Seller").nth(index).press_sequentially(weight)
+    page.locator("#id_first_discount").click()
+    page.mouse.wheel(0, 120)
+    expect(page.locator("#id_first_discount")).not_to_be_focused()
+    page.locator("#id_first_reserved_value").clear()
+    page.locator("#id_first_reserved_value").press_sequentially("2,0")
+    page.get_by_role("button", name="Save and continue editing").click()
+    expect(page.get_by_text("Enter a number.")).to_be_visible()
+    page.locator("#id_first_reserved_value").fill("20")
     page.get_by_role("button", name="Save and continue editing").click()
 
     expect(page.get_by_role("img", name="The Nash point gives 80 and 50 points")).to_be_visible()
     spec = Scenario.objects.get(owner=researcher).freeze()
-    assert [role.reserved_value for role in spec.roles] == [0.2, 0.3]
+    assert [(role.reserved_value, role.discount) for role in spec.roles] == [(0.2, 1), (0.3, 1)]
     assert [issue["weights"] for issue in spec.terms["issues"]] == [[0.8, 0.5], [0.2, 0.5]]
 
 
@@ -118,3 +129,44 @@ def test_a_message_typed_before_the_editor_has_loaded_is_kept(page, server):
     held[0].continue_()
     page.get_by_role("button", name="Send offer").click()
     expect(page.get_by_role("log")).to_contain_text("Typed early")
+
+
+def test_a_round_under_a_discount_on_an_old_phone(page, server):
+    scenario = Scenario.objects.get(slug="job-offer")
+    scenario.apply_discount, scenario.first_discount, scenario.first_reserved_value = True, 0.25, 0.125
+    desk = sit_down(
+        None,
+        scenario=scenario.freeze(),
+        n_steps=1,
+        time_limit=None,
+        first_mover=1,
+        seat=SeatSetup(view="full"),
+    )
+    desk.other_side()
+    suggestion = {"offers": [WORST], "message": "A model's words"}
+    store_tool_data(desk.seat, "random_offer", suggestion)
+    page.add_init_script(SAFARI_15)
+    page.set_viewport_size({"width": 390, "height": 664})
+    desk.open_in(page, server)
+    expect(page.get_by_role("heading", name="Your offer")).to_be_in_viewport()
+    expect(page.get_by_text("This browser is too old")).to_be_hidden()
+
+    message = page.get_by_label("Message", exact=True)
+    message.fill("Sorry, no.")
+    page.get_by_role("tab", name="Random").click()
+    page.get_by_role("button", name="Use as my draft").click()
+    expect(page.get_by_role("radio", name="$60,000")).to_be_checked()
+    expect(message).to_have_value("Sorry, no.")
+    page.get_by_role("button", name="Undo the suggestion").click()
+    expect(page.get_by_role("radio", name="$80,000")).to_be_checked()
+
+    page.get_by_role("button", name="End negotiation").dblclick()
+    expect(page.get_by_role("dialog")).to_contain_text("about 6.3 points")
+    page.get_by_role("button", name="Yes, end it").dblclick()
+    expect(page.locator(".figures dd").first).to_have_text("6.3")
+    assert desk.session.moves.last().message == "Sorry, no."
+    assert desk.session.activities.filter(kind="confirmation_opened").count() == 1
+
+    page.add_init_script("delete window.HTMLDialogElement")
+    page.goto(f"{server.url}/play/")
+    expect(page.get_by_text("This browser is too old")).to_be_visible()

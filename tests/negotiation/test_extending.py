@@ -7,7 +7,7 @@ from tests.documentation import install_examples
 
 @pytest.mark.django_db
 def test_the_manuals_tool_and_partner_work(monkeypatch, settings):
-    install_examples(monkeypatch, "extending.md")
+    install_examples(monkeypatch, "extending/extending.md")
     settings.PARLEY_DESK_TOOLS = [*settings.PARLEY_DESK_TOOLS, "examples.BestSoFar"]
     settings.PARLEY_PARTNERS = [*settings.PARLEY_PARTNERS, "examples.STRATEGIES"]
     desk = sit_down("Tough", seat=SeatSetup(view="full"))

@@ -3,8 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from negotiation.actions.notices import send_notice
-from negotiation.actions.sessions import extend_deadline
+from negotiation.actions.clock import extend_deadline
 from negotiation.models import Scenario, Session
 from negotiation.specs import SeatSetup
 from parley.events.models import Event
@@ -146,7 +145,6 @@ def test_an_old_page_plus_the_events_equals_a_fresh_load():
     desk.exchange()
     desk.post("tab", tool="trace", visible=True, pane="upper", position=0)
     desk.post("tools/random_offer/act")
-    send_notice(desk.seat, "Five minutes left")
     extend_deadline(desk.session_id, timedelta(minutes=5))
     desk.move("accept")
     assert apply_events(old, Event.objects.order_by("number")) == desk.page()["state"]

@@ -1,3 +1,4 @@
+import inspect
 import json
 
 import pytest
@@ -96,6 +97,39 @@ def test_where_a_replay_differs_the_log_wins_and_the_session_is_flagged(test_pla
     desk.exchange()
     assert answers(desk) == [("offer", WORST), ("offer", MIDDLE)]
     assert "partner_diverged" in desk.session.flags
+
+
+def test_a_negmas_partner_hears_speaks_and_sees_real_values_even_when_rebuilt(test_players):
+    desk = sit_down("Echo")
+    for words in ("Hello.", "Well?"):
+        desk.move("offer", MIDDLE, words)
+        run_due_jobs()
+        forget_players()
+    assert desk.session.moves.values_list("offer", "message").last() == (WORST, "Hello. Well? '$70,000'")
+    assert desk.session.flags == {}
+
+
+def test_a_negmas_partner_sees_numbers_as_numbers(test_players):
+    options = [{"label": str(price), "scores": [price / 200, 1 - price / 200]} for price in (100, 105, 110)]
+    terms = {"issues": [{"name": "Price", "weights": [1, 1], "options": options}], "ceiling": 1}
+    scenario = Scenario.objects.get(slug="job-offer").freeze().model_copy(update={"terms": terms})
+    desk = sit_down("Echo", scenario=scenario)
+    desk.move("offer", {"Price": "105"}, "Here:")
+    run_due_jobs()
+    assert desk.session.moves.values_list("offer", "message").last() == ({"Price": "100"}, "Here: 105")
+
+
+def test_negmas_still_has_the_private_hook_that_starts_a_negotiator():
+    from negmas.sao import SAONegotiator
+
+    assert list(inspect.signature(SAONegotiator._on_negotiation_start).parameters) == ["self", "state"]
+
+
+def test_a_talking_partner_keeps_its_own_words(test_players):
+    desk = sit_down(PartnerSpec(name="Angry", strategy="Angry", talks=True))
+    desk.move("offer", BEST, "Take it")
+    run_due_jobs()
+    assert desk.session.moves.last().message == "“Take it” makes me really angry"
 
 
 def llm_partner(language_model):

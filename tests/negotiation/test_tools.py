@@ -31,7 +31,7 @@ def names(desk, pane):
 
 
 def test_every_tool_renders_before_and_after_offers():
-    desk = sit_down(None, seat=SeatSetup(view="full", is_staff=True))
+    desk = sit_down(seat=SeatSetup(view="full", is_staff=True))
     tools = [tool["name"] for tool in desk.seat.layout]
     before = [tab(desk, name) for name in tools]
     desk.move("offer", BEST)

@@ -9,6 +9,7 @@ from django_typer.management import TyperCommand, command
 from typer import Argument, Option
 
 from negotiation.actions.scenarios import create_scenario
+from negotiation.cautions import cautions
 from negotiation.domains import domain_for
 from negotiation.domains.base import InvalidOffer
 from negotiation.importing import read_scenario
@@ -39,6 +40,7 @@ class Command(TyperCommand):
                 )
             spec = found.spec([stem.strip() for stem in roles.split(",")] if roles else list(found.profiles))
             scenario = create_scenario(spec, None, in_playground=playground)
+        self._warn(*found.notes, *cautions(spec))
         where = " Anyone can play it in the playground." if playground else ""
         self.stdout.write(f'Imported "{scenario}" as {scenario.slug}.{where}')
 
@@ -53,14 +55,14 @@ class Command(TyperCommand):
             found = read_scenario(read_path(folder))
             roles: dict[str, dict[str, Any]] = {}
             for stem, profile in found.profiles.items():
-                domain = domain_for(
-                    found.spec([stem, next(other for other in found.profiles if other != stem)])
-                )
+                other = next(other for other in found.group_of(stem).profiles if other != stem)
+                domain = domain_for(found.spec([stem, other]))
                 roles[stem] = profile.model_dump(include={"reserved_value", "discount", "weights"})
-                if outcome:
+                if outcome and stem in found.groups[0].profiles:
                     roles[stem]["utility"] = domain.utility(
                         0, domain.validate(read_json(outcome, "--outcome"))
                     )
+        self._warn(*found.notes)
         document = {"format_version": 1, "title": found.title, "issues": found.issues, "roles": roles}
         self.stdout.write(json.dumps(document, indent=2))
 
@@ -69,6 +71,10 @@ class Command(TyperCommand):
         """Print each stored scenario's slug and title."""
         for scenario in Scenario.objects.all():
             self.stdout.write(f"{scenario.slug}\t{scenario.title}")
+
+    def _warn(self, *notes: str) -> None:
+        for note in notes:
+            self.stderr.write(note, style_func=self.style.WARNING)
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 // The person's edits, on their way to the server's draft. Until they arrive, a copy waits in the browser.
+import { tabCopy } from "../parley/dom.js";
 
 const SAVE_AFTER_MS = 200;
 const RETRY_MS = 2000;
@@ -9,11 +10,13 @@ export class Draft extends EventTarget {
   #timer;
   #saving = null;
   #saved = null;
+  #suggested = null;
+  undo = null;
 
   constructor(desk) {
     super();
     this.#desk = desk;
-    this.#pending = this.#backup() ?? this.#nothing();
+    this.#pending = tabCopy(desk.settings.url) ?? this.#nothing();
     this.error = "";
     this.#saveSoon(0);
     desk.live.addEventListener("change", () => this.#dropIfSent());
@@ -35,7 +38,22 @@ export class Draft extends EventTarget {
     return this.#pending.message ?? this.stored.message;
   }
 
+  get isSaved() {
+    return !Object.keys(this.#pending.values).length;
+  }
+
+  // Takes a suggestion. Words that the person has typed stay, and `undo` is offered until the next edit.
+  adopt(offer, message) {
+    const before = [{ ...Object.fromEntries(Object.keys(offer).map((name) => [name, null])), ...this.offer }, this.message];
+    const mayReplace = !this.message.trim() || this.message === this.#suggested;
+    if (mayReplace && message) this.#suggested = message;
+    this.edit(offer, mayReplace ? message : undefined);
+    this.undo = () => this.edit(...before);
+    this.#changed();
+  }
+
   edit(values, message = this.#pending.message) {
+    this.undo = null;
     this.#pending = { seen: this.#desk.state.round.moves_made, values: { ...this.#pending.values, ...values }, message };
     this.#changed();
     this.#saveSoon(SAVE_AFTER_MS);
@@ -66,9 +84,12 @@ export class Draft extends EventTarget {
   }
 
   #dropIfSent() {
+    // In free talk the person goes on writing while their moves arrive.
+    if (this.#desk.settings.is_free_talk) return;
     if (!this.#desk.state.moves.some((move) => move.mine && move.id > this.#pending.seen)) return;
     this.#pending = this.#nothing();
     this.error = "";
+    this.undo = null;
     this.#changed();
   }
 
@@ -77,17 +98,7 @@ export class Draft extends EventTarget {
   }
 
   #changed() {
-    this.#backup(this.#pending);
+    tabCopy(this.#desk.settings.url, this.#pending);
     this.dispatchEvent(new Event("change"));
-  }
-
-  // Browsers may refuse storage, which costs only the copy.
-  #backup(pending) {
-    try {
-      if (pending) sessionStorage.setItem(this.#desk.settings.url, JSON.stringify(pending));
-      else return JSON.parse(sessionStorage.getItem(this.#desk.settings.url));
-    } catch {
-      return null;
-    }
   }
 }

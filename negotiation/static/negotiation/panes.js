@@ -94,7 +94,7 @@ class Pane {
     const { offer, message } = target.closest("[data-offer]")?.dataset ?? {};
     if (!offer) return;
     this.desk.note("suggestion_used", this.#active);
-    this.desk.draft.edit(JSON.parse(offer), message);
+    this.desk.draft.adopt(JSON.parse(offer), message);
     byId("editor").scrollIntoView({ block: "nearest", behavior: "smooth" });
   }
 }

@@ -1,6 +1,12 @@
-import { appendNew, byId, element, fill, setText } from "../parley/dom.js";
+import { byId, fill, setText } from "../parley/dom.js";
 
 const HURRY_SECONDS = 60;
+
+function talkStatus({ moves }) {
+  const entry = moves.find((move) => move.kind === "enter");
+  if (!entry) return gettext("Free talk");
+  return entry.mine ? gettext("Waiting for their entry…") : gettext("They have entered a deal. Enter yours.");
+}
 
 export function startStatus(desk) {
   const { live, settings } = desk;
@@ -8,17 +14,20 @@ export function startStatus(desk) {
   let hasAskedIfOver = false;
 
   function render() {
-    const { round, notices } = desk.state;
+    const { round } = desk.state;
     let turn = round.my_turn ? gettext("Your turn") : fill(gettext("Waiting for %(partner)s…"), settings);
+    if (settings.is_free_talk) turn = talkStatus(desk.state);
     if (round.status !== "running") turn = gettext("The negotiation is over");
     setText(byId("turn"), turn);
     byId("turn").classList.toggle("mine", round.my_turn);
+    byId("turn").classList.toggle("plain", turn === gettext("Free talk"));
     document.title = round.my_turn && document.hidden ? `● ${turn} · ${title}` : title;
     if (settings.n_steps) {
       const step = Math.min(settings.n_steps, Math.floor(round.moves_made / 2) + 1);
-      setText(byId("steps"), fill(gettext("Step %(step)s of %(steps)s"), { step, steps: settings.n_steps }));
+      const left = settings.n_steps - desk.state.moves.filter((move) => move.mine && move.kind === "offer").length;
+      const steps = fill(gettext("Step %(step)s of %(steps)s"), { step, steps: settings.n_steps });
+      setText(byId("steps"), settings.is_free_talk ? interpolate(ngettext("%s offer left", "%s offers left", left), [left]) : steps);
     }
-    appendNew(byId("notices"), notices, ({ text }) => element("p", { class: "notice" }, element("strong", {}, gettext("From the researcher:")), " ", text));
     tick();
   }
 

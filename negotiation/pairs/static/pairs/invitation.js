@@ -1,6 +1,6 @@
 import { byId, setText } from "../parley/dom.js";
 import { LiveState } from "../parley/live.js";
-import { offerNotification, summon } from "./summons.js";
+import { offerNotification, summon } from "../live/summons.js";
 
 const live = new LiveState(JSON.parse(byId("page").textContent));
 const follow = () => live.state.go && summon(gettext("The other person has joined"), live.state.go);

@@ -1,5 +1,5 @@
 import { byId, fill, setText } from "../parley/dom.js";
-import { minutesAndSeconds } from "./summons.js";
+import { minutesAndSeconds } from "../live/summons.js";
 
 const SIGN_OF_LIFE_MS = 4000;
 

@@ -11,7 +11,7 @@ from negotiation.models import Session
 from negotiation.pairs.models import Invitation
 from negotiation.specs import SessionSetup
 from parley.commands import Refused
-from parley.events.actions import News, emit
+from parley.events.actions import NewEvent, emit
 from parley.events.models import EVERYONE, Listener, Stream
 from parley.people.models import Guest, Ownership
 
@@ -56,5 +56,5 @@ def accept(invitation: Invitation, guest: Guest) -> Session:
     )
     invitation.session = session
     invitation.save(update_fields=["session"])
-    emit(invitation.stream_id, [News(EVERYONE, "accepted", {"set": {"go": session.get_absolute_url()}})])
+    emit(invitation.stream_id, [NewEvent(EVERYONE, "accepted", {"set": {"go": session.get_absolute_url()}})])
     return session

@@ -1,6 +1,5 @@
 """The invitation's pages, and a pair's sign of life."""
 
-import time
 from typing import Any
 from uuid import UUID
 
@@ -12,25 +11,25 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from negotiation.bundling import PLAYGROUND_SCOPE
-from negotiation.pairs import invitations
-from negotiation.pairs.absence import note_here
-from negotiation.pairs.models import Invitation
+from negotiation.pairs.actions import invitations
+from negotiation.pairs.models import Attendance, Invitation
 from negotiation.pairs.rules import AbsenceRule, paired
 from negotiation.specs import SessionSetup
 from negotiation.views.playground import PlaygroundForm, playground_seat
 from negotiation.views.seats import own_seat
 from parley.commands import Refused, command
-from parley.events.actions import cursor_of
+from parley.events.actions import live_page
+from parley.live.absence import note_here
 from parley.people.guests import ensure_guest, guest_id_in, remember_guest
 from parley.people.limits import limit_arrivals, limit_rate
 from parley.people.models import Ownership
-from parley.people.playground import playground_door
+from parley.people.playground import playground_required
 
 PLAYGROUND_RULE = AbsenceRule(grace_seconds=180)
 
 
 @require_POST
-@playground_door
+@playground_required
 def invite(request: HttpRequest) -> HttpResponse:
     form = PlaygroundForm(request)
     if form.is_valid():
@@ -95,19 +94,15 @@ def here(request: HttpRequest, session_id: UUID) -> None:
     """On a network that blocks sockets, this is the only sign of life."""
     seat = own_seat(request, session_id)
     limit_rate(f"here:{seat.pk}", per_minute=60)
-    note_here(seat)
+    note_here(Attendance.objects.filter(session_id=session_id, role=seat.role))
 
 
 def _live_page(found: Invitation) -> dict[str, Any]:
-    cursor = cursor_of(found.stream_id)
-    found.refresh_from_db()
-    return {
-        "state": {"go": found.session.get_absolute_url() if found.session else None},
-        "cursor": cursor,
-        "now": round(time.time() * 1000),
-        "socket": f"/ws/streams/{found.stream_id}/",
-        "refresh": reverse("invitation-state", args=[found.pk]),
-    }
+    def state() -> dict[str, Any]:
+        found.refresh_from_db()
+        return {"go": found.session.get_absolute_url() if found.session else None}
+
+    return live_page(found.stream_id, reverse("invitation-state", args=[found.pk]), state)
 
 
 def _closed(request: HttpRequest, reason: str, *, status: int) -> HttpResponse:
