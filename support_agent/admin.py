@@ -10,11 +10,11 @@ from unfold.admin import ModelAdmin
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget, UnfoldAdminSelectWidget
 
 from parley.llm.admin import test_link
-from parley.people.owned_admin import ProfileAdmin
 from support_agent.autopilot import installed_drivers
 from support_agent.capabilities import Capability
 from support_agent.models import AssistantProfile, AutopilotProfile, SiteMode
 from support_agent.runtime import load_agent_class
+from support_agent.try_out import TryOutAdmin
 
 CAPABILITY_LABELS = {
     Capability.CHAT: "Chat",
@@ -36,13 +36,14 @@ def checkboxes(choices: list[tuple[str, str]], **options: Any) -> forms.Multiple
 
 
 @admin.register(AssistantProfile)
-class AssistantProfileAdmin(ProfileAdmin):
+class AssistantProfileAdmin(TryOutAdmin):
     menu_icon = "support_agent"
+    panel_part = "assistant"
     superuser_fields = ("is_default", "agent_class")
     list_display = ("name", "answered_by", "autonomy_level", "is_default", "warning")
-    readonly_fields = ("test",)
+    readonly_fields = ("test", "try_out")
     fieldsets = [
-        (None, {"fields": ["name", "is_default", "engine", "model", "test"]}),
+        (None, {"fields": ["name", "is_default", "engine", "model", "test", "try_out"]}),
         (
             "The grant",
             {
@@ -96,10 +97,22 @@ def problems_of(profile: AssistantProfile) -> list[str]:
 
 
 @admin.register(AutopilotProfile)
-class AutopilotProfileAdmin(ProfileAdmin):
+class AutopilotProfileAdmin(TryOutAdmin):
     menu_icon = "flight"
     list_display = ("name", "allowed", "driver", "step_delay", "is_default")
-    fields = ("name", "is_default", "allowed", "driver", "allowed_drivers", "step_delay", "end_in_practice")
+    fields = (
+        "name",
+        "is_default",
+        "allowed",
+        "driver",
+        "agent",
+        "allowed_drivers",
+        "step_delay",
+        "end_in_practice",
+        "try_out",
+    )
+    readonly_fields = ("try_out",)
+    panel_part = "autopilot"
 
     def formfield_for_dbfield(self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any) -> Any:
         drivers = [(name, name) for name in installed_drivers()]

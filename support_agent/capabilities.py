@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+__all__ = ["Capability"]
+
 
 class Capability(StrEnum):
     CHAT = "chat"

@@ -4,9 +4,10 @@ from datetime import timedelta
 
 from django.db import DatabaseError
 
-from negotiation.jobs import SeatWork
+from negotiation.actions.outside import hand_turn
+from negotiation.jobs import LLM_TIME_LIMIT, SeatWork
 from negotiation.partners.playing import decide
-from negotiation.partners.strategies import PartnerFailed
+from negotiation.strategies import PartnerFailed
 from parley.commands import Refused
 from parley.jobs.models import Queue
 from parley.llm.core import Failure, LLMError
@@ -14,7 +15,7 @@ from support_agent.actions.autopilot import drive, give_up_driving
 from support_agent.actions.mandate import FINAL_REFUSALS, Mandate
 from support_agent.actions.messages import lock_assistant
 from support_agent.actions.running import begin_turn, finish_turn
-from support_agent.autopilot import negotiator_named
+from support_agent.autopilot import has_to_drive, negotiator_named
 from support_agent.models import Assistant, Turn
 from support_agent.runtime import SupportAgent, load_agent_class
 from support_agent.wording import explain_failure
@@ -24,8 +25,7 @@ logger = logging.getLogger(__name__)
 
 class AgentTurn(SeatWork):
     queue = Queue.LLM
-    # A turn saves after each round, so an attempt that takes over loses little.
-    time_limit = timedelta(minutes=10)
+    time_limit = LLM_TIME_LIMIT
 
     def run(self) -> None:
         seat = self.load_seat()
@@ -35,7 +35,7 @@ class AgentTurn(SeatWork):
             return
         mandate = Mandate(seat, turn, self.claim)
         try:
-            self.play(mandate)
+            play(mandate)
         except DatabaseError:
             raise
         except LLMError as error:
@@ -50,24 +50,25 @@ class AgentTurn(SeatWork):
         with self.claim.finishing():
             finish_turn(lock_assistant(seat), turn.pk)
 
-    def play(self, mandate: Mandate) -> None:
-        agent, turn = build_agent(mandate), mandate.turn
-        match turn.kind:
-            case Turn.Kind.DRAFT:
-                # It runs beside the conversation's turns, so it must not save what it read of them.
-                agent.warn_if_draft_below_reserved()
-                return
-            case Turn.Kind.CHAT:
-                agent.handle_user_message(turn.text)
-            case Turn.Kind.EVENT:
-                agent.on_event(turn.text)
-            case Turn.Kind.AUTOPILOT:
-                agent.take_autopilot_turn()
-        mandate.save_conversation(agent.messages, agent.memory, turn.rounds)
-
     def give_up(self, error: str) -> None:
         with suppress(Refused):
             finish_turn(lock_assistant(self.load_seat()), self.arguments["turn"], error)
+
+
+def play(mandate: Mandate) -> None:
+    agent, turn = build_agent(mandate), mandate.turn
+    match turn.kind:
+        case Turn.Kind.DRAFT:
+            # It runs beside the conversation's turns, so it must not save what it read of them.
+            agent.warn_if_draft_below_reserved()
+            return
+        case Turn.Kind.CHAT:
+            agent.handle_user_message(turn.text)
+        case Turn.Kind.EVENT:
+            agent.on_event(turn.text)
+        case Turn.Kind.AUTOPILOT:
+            agent.take_autopilot_turn()
+    mandate.save_conversation(agent.messages, agent.memory, turn.rounds)
 
 
 def build_agent(mandate: Mandate) -> SupportAgent:
@@ -94,6 +95,11 @@ class NegotiatorTurn(SeatWork):
         seat = self.load_seat()
         if not self.is_wanted(seat.assistant):
             return
+        if (autopilot := seat.assistant.setup.autopilot) and autopilot.agent:
+            with self.claim.finishing():
+                if self.is_wanted(assistant := lock_assistant(seat)):
+                    hand_turn(assistant.seat, autopilot.agent)
+            return
         try:
             decision = decide(seat, negotiator_named(seat.assistant.driver), self.claim, "autopilot")
         except PartnerFailed as failure:
@@ -101,7 +107,7 @@ class NegotiatorTurn(SeatWork):
                 self.give_up(str(failure))
             return
         with self.claim.finishing():
-            if self.is_wanted(assistant := lock_assistant(seat)):
+            if decision and self.is_wanted(assistant := lock_assistant(seat)):
                 drive(assistant, self.arguments["seen"], decision)
 
     def give_up(self, error: str) -> None:
@@ -113,6 +119,6 @@ class NegotiatorTurn(SeatWork):
         asked_at = (self.arguments["epoch"], self.arguments["seen"])
         return (
             assistant.autopilot_on
-            and seat.has_turn
+            and has_to_drive(seat)
             and (assistant.epoch, seat.session.move_count) == asked_at
         )

@@ -3,10 +3,13 @@
 from datetime import datetime
 from typing import Any
 
+from negotiation.decisions import Decision
 from negotiation.models import Seat
 from negotiation.panels import Panel
+from support_agent.actions.autopilot import drive
 from support_agent.actions.following import attach_assistant
-from support_agent.models import AssistantProfile, AutopilotProfile, ChatMessage, SiteMode
+from support_agent.actions.messages import lock_assistant
+from support_agent.models import Assistant, AssistantProfile, AutopilotProfile, ChatMessage, SiteMode
 from support_agent.specs import PanelSetup
 from support_agent.state import SHOWN_IN_CHAT, message_state, panel_state
 
@@ -36,6 +39,12 @@ class AssistantPanel(Panel):
     def state(self, seat: Seat) -> dict[str, Any]:
         chat = [message_state(message) for message in seat.chat_messages.filter(channel__in=SHOWN_IN_CHAT)]
         return {**panel_state(seat.assistant), "chat": chat}
+
+    def plays_for(self, seat: Seat) -> bool:
+        return Assistant.objects.filter(seat=seat, autopilot_on=True).exists()
+
+    def drive(self, seat: Seat, seen: int, decision: Decision) -> None:
+        drive(lock_assistant(seat), seen, decision)
 
     def transcript(self, seat: Seat) -> list[tuple[datetime, str, str, str]]:
         said = seat.chat_messages.exclude(channel=ChatMessage.Channel.ACTION)

@@ -1,27 +1,40 @@
-"""The Support Agent. A worker builds a fresh one for each turn. docs/custom-agent.md lists its surface."""
+"""The Support Agent. A worker builds a fresh one for each turn. The manual lists what a subclass may use."""
 
 import json
 import pkgutil
 from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from parley.llm.actions import LoggedCompletion
-from parley.llm.core import Failure, LLMError, Message, Request
+from negotiation.briefing import offer_with_worth, quoted, situation, standing_brief
+from negotiation.viewpoint import RECENT_MOVES, Viewpoint
+from parley.llm.actions import FALLBACK_FLAG, SHORTENED_FLAG, LoggedCompletion
+from parley.llm.core import Failure, LLMError, Message, Reply, Request
 from parley.text import storable
 from support_agent.actions.mandate import Mandate
 from support_agent.actions.negotiating import Actions
 from support_agent.actions.speaking import Voice
-from support_agent.capabilities import CapabilityState
+from support_agent.capabilities import Capability, CapabilityState
 from support_agent.coach import coach_reply
-from support_agent.conversation import SNAPSHOT_HEADING, repaired_calls, tool_result, trimmed_history
+from support_agent.conversation import (
+    SITUATION_HEADING,
+    SNAPSHOT_HEADING,
+    is_plain_success,
+    is_snapshot,
+    repaired_calls,
+    tool_result,
+    trimmed_history,
+    without_older_turns,
+)
 from support_agent.models import Turn
 from support_agent.permissions import capability_state
 from support_agent.settings import settings_of
 from support_agent.tool_controller import ToolController
 from support_agent.tools import ToolDispatcher
+
+__all__ = ["SupportAgent", "resolve_agent_class"]
 
 DEFAULT_SENDER = "Support Agent"
 PROACTIVE_NOTES = {
@@ -31,6 +44,16 @@ PROACTIVE_NOTES = {
 AUTOPILOT_NOTE = (
     "Autopilot is on, and the person is not watching. Make their move now, by calling exactly one of "
     "submit_counter_offer, accept_offer and end_negotiation."
+)
+MOVING_TOOLS = ("submit_counter_offer", "accept_offer", "end_negotiation")
+# Without it, a small model writes the offer out in the chat, and the draft stays as it was.
+DRAFTING_NOTE = (
+    "When asked to draft or change an offer, call the tool set_offer. "
+    "An offer that you only write out changes nothing."
+)
+FREE_AUTOPILOT_NOTE = (
+    "Autopilot is on, and the person is not watching. Answer the other side now, by calling exactly one "
+    "tool that sends a message or an offer, answers theirs, enters the deal or ends the negotiation."
 )
 
 
@@ -45,13 +68,15 @@ class SupportAgent:
         self._spec = assistant.setup.assistant
         self._resume_at = mandate.turn.rounds
         self._tool_choice = "required" if mandate.turn.kind == Turn.Kind.AUTOPILOT else None
+        self._recent_moves = RECENT_MOVES
+        self._actions = Actions(mandate)
         self.settings = settings_of(self._spec)
         self.messages: list[Message] = assistant.messages
         self.memory: dict[str, Any] = assistant.memory
         self.session_state: dict[str, Any] = {
             "support_agent": self,
             "support_session_id": str(mandate.seat.session_id),
-            "actions": Actions(mandate).as_dict(),
+            "actions": self._actions.as_dict(),
             "tool_controller": ToolController(mandate),
         }
         self.dispatcher = self.make_dispatcher()
@@ -64,7 +89,16 @@ class SupportAgent:
     def user_enabled(self) -> bool:
         return self.capabilities.user_enabled
 
+    @property
+    def is_briefed_in_words(self) -> bool:
+        """A subclass is promised the snapshot as JSON."""
+        model = self._spec.model
+        return bool(model and model.prompt_version > 1) and not self._spec.agent_class
+
     def build_system_prompt(self) -> str:
+        if self.is_briefed_in_words:
+            brief = standing_brief(Viewpoint(self.mandate.seat, of_assistant=True))
+            return f"{self.settings['system_prompt']}\n\n{brief}".strip()
         return self.settings["system_prompt"]
 
     def make_dispatcher(self) -> ToolDispatcher:
@@ -83,7 +117,8 @@ class SupportAgent:
         return PROACTIVE_NOTES.get(event_name)
 
     def take_autopilot_turn(self) -> None:
-        self._run_turn(system_note=AUTOPILOT_NOTE, context_note=self._context_snapshot())
+        note = FREE_AUTOPILOT_NOTE if self.mandate.seat.session.setup.is_free_talk else AUTOPILOT_NOTE
+        self._run_turn(system_note=note, context_note=self._context_snapshot())
 
     def warn_if_draft_below_reserved(self) -> None:
         if self._spec.warn_below_reserved:
@@ -105,26 +140,68 @@ class SupportAgent:
         fn()
 
     def _context_snapshot(self) -> str | None:
-        return SNAPSHOT_HEADING + json.dumps(self.session_state["actions"]["context"](), ensure_ascii=False)
+        if self.is_briefed_in_words:
+            view = Viewpoint(self.mandate.read().seat, of_assistant=True)
+            words = f", with the message {quoted(view.seat.draft_message)}" if view.seat.draft_message else ""
+            draft = f"Our unsent draft: {offer_with_worth(view, view.seat.draft_offer)}{words}"
+            if self.capabilities.has(Capability.FILL_OFFER) and self.mandate.turn.kind == Turn.Kind.CHAT:
+                draft += f"\n{DRAFTING_NOTE}"
+            return f"{SITUATION_HEADING}{situation(view, self._recent_moves)}\n{draft}"
+        snapshot = self.session_state["actions"]["context"]()
+        snapshot["history"] = snapshot["history"][-self._recent_moves :]
+        return SNAPSHOT_HEADING + json.dumps(snapshot, ensure_ascii=False)
 
     def _complete(self, tools: list[dict[str, Any]]) -> Message:
-        mandate = self.mandate
         if self._spec.model is None:
             snapshot = self.session_state["actions"]["context"]()
-            return coach_reply(snapshot, self.messages, tools, self.capabilities, mandate.turn.kind)
+            return coach_reply(
+                snapshot,
+                self.messages,
+                tools,
+                self.capabilities,
+                self.mandate.turn.kind,
+                self.mandate.seat.session.domain.scale,
+            )
+        reply = self._ask_model(tools)
+        notes = {
+            name: value for name in ("carried", "is_cut", "is_structured") if (value := getattr(reply, name))
+        }
+        return {"role": "assistant", "content": reply.content, "tool_calls": reply.tool_calls, **notes}
+
+    def _ask_model(self, tools: list[dict[str, Any]]) -> Reply:
+        mandate, settings = self.mandate, self.settings
+        assert self._spec.model is not None
         purpose = "autopilot" if mandate.turn.kind == Turn.Kind.AUTOPILOT else "assistant"
-        complete = LoggedCompletion(self._spec.model, mandate.seat.ownership, purpose, mandate.claim)
-        settings = self.settings
-        request = Request(self.messages, settings["max_tokens"], settings["temperature"], tools)
-        try:
-            reply = complete(replace(request, tool_choice=self._tool_choice if tools else None))
-        except LLMError as error:
-            # Some models refuse to be made to call a tool. The call log shows both requests.
-            if not (self._tool_choice and error.failure == Failure.REFUSED):
-                raise
-            self._tool_choice = None
-            reply = complete(request)
-        return {"role": "assistant", "content": reply.content, "tool_calls": reply.tool_calls}
+        # A subclass may rewrite or withhold the model's words, so they are not shown ahead of it.
+        listener = self.voice.write if mandate.is_prompted and not self._spec.agent_class else None
+        flag_fallback = partial(mandate.flag, FALLBACK_FLAG)
+        complete = LoggedCompletion(
+            self._spec.model, mandate.seat.ownership, purpose, mandate.claim, flag_fallback, listener
+        )
+        while True:
+            choice = self._tool_choice if tools else None
+            try:
+                return complete(
+                    Request(self.messages, settings["max_tokens"], settings["temperature"], tools, choice)
+                )
+            except LLMError as error:
+                # Some models refuse to be made to call a tool. The call log shows both requests.
+                if choice and error.failure == Failure.REFUSED:
+                    self._tool_choice = None
+                elif error.failure == Failure.TOO_LONG and self._shorten():
+                    mandate.flag(SHORTENED_FLAG, f"First after move {mandate.seen}. {error}")
+                else:
+                    raise
+
+    def _shorten(self) -> bool:
+        """Leave out older turns, and then older moves. The brief stays. Says whether anything could go."""
+        before, self.messages = self.messages, without_older_turns(self.messages)
+        if len(self.messages) < len(before):
+            return True
+        self._recent_moves //= 2
+        if self._recent_moves and (snapshot := self._context_snapshot()):
+            self.messages = [{**m, "content": snapshot} if is_snapshot(m) else m for m in self.messages]
+        return bool(self._recent_moves)
 
     def _run_turn(
         self, user_text: str | None = None, system_note: str | None = None, context_note: str | None = None
@@ -148,31 +225,56 @@ class SupportAgent:
             goes_on = self._take_round(is_first=round_number == 1)
             self.mandate.save_conversation(self.messages, self.memory, round_number)
             if not goes_on:
-                return
-        self.mandate.explain(_("The assistant stopped after too many steps. You can ask again."))
+                break
+        else:
+            self.mandate.explain(_("The assistant stopped after too many steps. You can ask again."))
+        if self._spec.model:
+            self._actions.words.sweep_draft()
 
     def _take_round(self, *, is_first: bool) -> bool:
         """Ask the model once and run its calls. Says whether to ask again."""
-        reply = self._complete(self.dispatcher.schemas())
+        reply = self._complete(self._tools_on_offer())
         text = storable(reply.get("content") or "").strip()
         calls = repaired_calls(reply.get("tool_calls") or [], self.messages)
         if text or calls:
             made = {"tool_calls": [call for call, _fault in calls]} if calls else {}
-            self.messages.append({"role": "assistant", "content": text, **made})
-        elif is_first:
-            self.mandate.explain(_("The assistant gave no answer. You can ask again."))
-        if text and self.mandate.turn.kind == Turn.Kind.EVENT:
-            self.voice.remark(text)
-        elif text:
-            self.post(text)
+            carried = {"carried": reply["carried"]} if reply.get("carried") else {}
+            self.messages.append({"role": "assistant", "content": text, **made, **carried})
+        is_structured, first_result = reply.get("is_structured"), len(self.messages)
+        if not is_structured:
+            self._say(text)
         for call, fault in calls:
             if fault:
                 self.messages.append(tool_result(call, {"ok": False, "error": fault}))
             else:
                 self._execute_tool_call(call)
-        if self.mandate.turn.kind == Turn.Kind.AUTOPILOT and self.mandate.has_moved_on():
-            return False
-        return bool(calls)
+        # A structured reply's words came with its calls, and are true only if those were simply done.
+        is_whole = is_structured and text and all(map(is_plain_success, self.messages[first_result:]))
+        if is_structured:
+            self._say(text if is_whole else "")
+        if reply.get("is_cut") and not calls:
+            self.mandate.explain(_("The answer was cut short. You can ask the assistant to go on."))
+        elif is_first and not (text or calls):
+            self.mandate.explain(_("The assistant gave no answer. You can ask again."))
+        if self.mandate.turn.kind == Turn.Kind.AUTOPILOT:
+            return bool(calls) and not self.mandate.has_moved_on()
+        return bool(calls) and not is_whole
+
+    def _tools_on_offer(self) -> list[dict[str, Any]]:
+        """As Autopilot, a small model that may also draft does so again and again, and never moves."""
+        tools, model = self.dispatcher.schemas(), self._spec.model
+        is_plain = model and not model.calls_tools and not self._spec.agent_class
+        if is_plain and self.mandate.turn.kind == Turn.Kind.AUTOPILOT:
+            return [tool for tool in tools if tool["function"]["name"] in MOVING_TOOLS]
+        return tools
+
+    def _say(self, text: str) -> None:
+        if not text:
+            self.voice.withdraw_writing()
+        elif self.mandate.turn.kind == Turn.Kind.EVENT:
+            self.voice.remark(text)
+        else:
+            self.post(text)
 
     def _execute_tool_call(self, tc: dict[str, Any]) -> None:
         result = self.dispatcher.execute(tc["function"]["name"], json.loads(tc["function"]["arguments"]))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from negotiation.specs import Spec
+from negotiation.specs import OutsideSpec, Spec
 from parley.llm.spec import ModelSpec
 from support_agent.capabilities import Autonomy, Capability
 
@@ -49,6 +49,8 @@ class AutopilotSpec(Spec):
     name: str
     allowed: bool = False
     driver: str = SUPPORT_AGENT_DRIVER
+    # It drives, whatever `driver` says.
+    agent: OutsideSpec | None = None
     # None offers every driver.
     allowed_drivers: tuple[str, ...] | None = None
     may_choose_driver: bool = False

@@ -11,7 +11,7 @@ Terms = Annotated[
     dict[str, Any],
     BeforeValidator(lambda value: read_json(value, "outcome") if isinstance(value, str) else value),
 ]
-KEPT = ("type", "description", "enum", "additionalProperties")
+KEPT = ("type", "description", "enum")
 TOOL_NAME = "A name from list_tools."
 OUTCOME = "A value for each issue to change, by the issue's name."
 
@@ -85,6 +85,20 @@ class AcceptOffer(BaseModel):
 
 class EndNegotiation(BaseModel):
     """End the negotiation with no deal. The person may be asked first."""
+
+
+class SendMessage(BaseModel):
+    """Send the partner a message, with no offer."""
+
+    text: str
+
+
+class RejectOffer(BaseModel):
+    """Turn down the partner's offer without making another. The talk goes on."""
+
+
+class EnterDeal(BaseModel):
+    """Enter the draft as the deal, in private and for good. The person may be asked first."""
 
 
 def plain_properties(arguments: type[BaseModel]) -> dict[str, Any]:

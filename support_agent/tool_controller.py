@@ -8,7 +8,7 @@ from negotiation.actions.layout import move_tool, switch_tool
 from negotiation.state import layout_state
 from parley.commands import Refused
 from support_agent.actions.mandate import Mandate
-from support_agent.actions.negotiating import refusable
+from support_agent.actions.refusals import refusable
 from support_agent.capabilities import TOOL_CONTROL, Capability
 from support_agent.permissions import capability_state
 

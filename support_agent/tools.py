@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from django.db import DatabaseError
 from pydantic import BaseModel, ValidationError
 
+from negotiation.briefing import situation
+from negotiation.offer_schema import offer_schema
+from negotiation.viewpoint import Viewpoint
 from parley.commands import Refused
 from parley.documents import explain
 from support_agent import tool_arguments as shapes
@@ -15,6 +18,8 @@ from support_agent.capabilities import TOOL_CONTROL, Capability, CapabilityState
 
 if TYPE_CHECKING:
     from support_agent.runtime import SupportAgent
+
+__all__ = ["ToolDispatcher", "make_function_schema"]
 
 logger = logging.getLogger(__name__)
 
@@ -93,29 +98,55 @@ class ToolDispatcher:
         add = self._add
         add("send_toast", shapes.SendToast, voice.toast, Capability.TOAST)
         add("show_on_board", shapes.ShowOnBoard, lambda content, append: voice.show_on_board(content, append))
-        add("get_negotiation_state", shapes.GetNegotiationState, lambda: {"ok": True, **actions["context"]()})
+        add("get_negotiation_state", shapes.GetNegotiationState, self._state)
         add("list_tools", shapes.ListTools, tabs.list_tools, *TOOL_CONTROL)
         add("set_tool_enabled", shapes.SetToolEnabled, tabs.set_enabled, Capability.TOOL_ENABLE)
         add("set_tool_visible", shapes.SetToolVisible, tabs.set_visible, Capability.TOOL_VISIBILITY)
         add("move_tool", shapes.MoveTool, tabs.move, Capability.TOOL_ORDER)
-        add("set_offer", shapes.SetOffer, actions["set_offer"], Capability.FILL_OFFER)
+        add("set_offer", shapes.SetOffer, self._set_offer, Capability.FILL_OFFER)
         add("set_message_text", shapes.SetMessageText, actions["set_text"], Capability.FILL_TEXT)
         add("submit_counter_offer", shapes.SubmitCounterOffer, self._submit, Capability.SUBMIT_COUNTER)
         add("accept_offer", shapes.AcceptOffer, partial(actions["accept"], confirm=False), Capability.ACCEPT)
         add("end_negotiation", shapes.EndNegotiation, partial(actions["end"], confirm=False), Capability.END)
+        setup = self.runtime.mandate.seat.session.setup
+        if setup.is_free_talk:
+            add("send_message", shapes.SendMessage, actions["say"], Capability.SUBMIT_COUNTER)
+            add("reject_offer", shapes.RejectOffer, actions["decline"], Capability.SUBMIT_COUNTER)
+        if setup.closes_in_private:
+            add("enter_deal", shapes.EnterDeal, partial(actions["enter"], confirm=False), Capability.ACCEPT)
+
+    def _state(self) -> Result:
+        """Points that a researcher typed reach a model as people see them, and never as utilities."""
+        view = Viewpoint(self.runtime.mandate.read().seat, of_assistant=True)
+        if view.scale.is_native and self.runtime.is_briefed_in_words:
+            return {"ok": True, "state": situation(view)}
+        return {"ok": True, **self.ss["actions"]["context"]()}
 
     def _add(
         self, name: str, shape: type[BaseModel], act: Callable[..., Result], *any_of: Capability
     ) -> None:
         def schema() -> dict[str, Any]:
             required = [field for field, info in shape.model_fields.items() if info.is_required()]
-            return make_function_schema(name, shape.__doc__ or "", shapes.plain_properties(shape), required)
+            properties = shapes.plain_properties(shape)
+            if "outcome" in properties:
+                issues = offer_schema(self.runtime.mandate.seat.session.domain, whole=False)["properties"]
+                properties["outcome"]["properties"] = issues
+            return make_function_schema(name, shape.__doc__ or "", properties, required)
 
         self._tools[name] = Registered(lambda args: act(**dict(shape.model_validate(args))), schema, any_of)
 
+    def _set_offer(self, outcome: dict[str, Any]) -> Result:
+        result = self.ss["actions"]["set_offer"](outcome)
+        if result["ok"] and self.runtime.is_briefed_in_words:
+            view = Viewpoint(self.runtime.mandate.read().seat, of_assistant=True)
+            if (worth := view.worth(view.seat.draft_offer)) is not None:
+                result["draft_points"] = view.scale.figure(worth)
+        return result
+
     def _submit(self, outcome: dict[str, Any] | None, message: str | None) -> Result:
         actions = self.ss["actions"]
-        if outcome:
+        # An empty outcome is refused: the model meant an offer, and the standing draft is not it.
+        if outcome is not None:
             filled = actions["set_offer"](outcome)
             if not filled["ok"]:
                 return filled

@@ -1,17 +1,19 @@
 from uuid import UUID
 
 from django.http import HttpRequest
+from pydantic import NonNegativeInt
 
 from negotiation.views.seats import own_seat
 from parley.commands import Body, command, read_body
 from parley.people.limits import limit_rate
 from support_agent.actions.autopilot import switch_autopilot
-from support_agent.actions.chat import answer_confirmation, send_chat
+from support_agent.actions.chat import answer_confirmation, send_chat, stop_reply, undo_draft
 from support_agent.actions.preferences import Preferences, change_preferences
 
 
 class ChatBody(Body):
     text: str
+    seen: NonNegativeInt | None = None
 
 
 class ConfirmationBody(Body):
@@ -28,7 +30,18 @@ class AutopilotBody(Body):
 def chat(request: HttpRequest, session_id: UUID) -> None:
     seat = own_seat(request, session_id)
     limit_rate(f"chat:{seat.guest_id}", per_minute=30)
-    send_chat(seat, read_body(request, ChatBody).text)
+    body = read_body(request, ChatBody)
+    send_chat(seat, body.text, body.seen)
+
+
+@command
+def stop(request: HttpRequest, session_id: UUID) -> None:
+    stop_reply(own_seat(request, session_id))
+
+
+@command
+def undo(request: HttpRequest, session_id: UUID) -> None:
+    undo_draft(own_seat(request, session_id))
 
 
 @command

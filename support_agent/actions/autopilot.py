@@ -8,18 +8,20 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from negotiation.actions.drafts import change_draft
 from negotiation.actions.locks import require_running
 from negotiation.actions.moves import make_move
 from negotiation.actions.record import flag_session, log_activity
 from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.domains.base import Outcome
-from negotiation.models import Seat
+from negotiation.models import AgentSeat, Seat
+from negotiation.strategies import NO_ANSWER
 from negotiation.viewpoint import Viewpoint
 from parley.commands import Refused
 from parley.jobs.actions import enqueue
 from support_agent.actions.messages import Author, add_toast, lock_assistant, publish
 from support_agent.actions.turns import fence_turns, queue_turn
-from support_agent.autopilot import gate_is_open, offered_drivers
+from support_agent.autopilot import gate_is_open, has_to_drive, offered_drivers
 from support_agent.capabilities import Capability
 from support_agent.models import Assistant, Turn
 from support_agent.permissions import capability_state
@@ -45,7 +47,10 @@ def switch_autopilot(seat: Seat, *, on: bool, driver: str | None = None) -> None
         if not gate_is_open(assistant, agent_is_on=capability_state(assistant).user_enabled):
             raise Refused("forbidden", _("Autopilot is not available now."))
         assistant.autopilot_on, assistant.stalls = True, 0
-        assistant.highlight, assistant.confirmation = "", None
+        assistant.highlight, assistant.confirmation, assistant.undo, assistant.notice = "", None, None, ""
+        # Out of the draft, the person's unsent words reach neither the other side nor the model.
+        assistant.unsent_message = assistant.seat.draft_message
+        change_draft(assistant.seat, Actor.SYSTEM, {}, "")
         log_activity(assistant.seat, Actor.PERSON, "Autopilot", "autopilot_on", driver=driver)
         queue_driver(assistant)
     publish(assistant)
@@ -55,14 +60,19 @@ def disengage(assistant: Assistant, actor: Actor, reason: str) -> None:
     """Needs the session's lock, like everything below."""
     if assistant.driver == SUPPORT_AGENT_DRIVER:
         fence_turns(assistant, Q(kind=Turn.Kind.AUTOPILOT) | Q(seen_moves__isnull=False))
+    AgentSeat.objects.filter(seat=assistant.seat).delete()
     assistant.autopilot_on = False
     assistant.epoch += 1
     log_activity(assistant.seat, actor, "Autopilot", "autopilot_off", reason=reason)
+    if assistant.unsent_message and assistant.seat.session.is_running:
+        change_draft(assistant.seat, Actor.SYSTEM, {}, assistant.unsent_message)
+        assistant.unsent_message = ""
 
 
 def hand_back(assistant: Assistant, reason: str, explanation: str) -> None:
     disengage(assistant, Actor.SYSTEM, reason)
-    add_toast(assistant, Author.SYSTEM, explanation + " " + _("You are in control again."), "warning")
+    assistant.notice = explanation + " " + _("You are in control again.")
+    add_toast(assistant, Author.SYSTEM, assistant.notice, "warning")
     publish(assistant)
 
 
@@ -73,7 +83,7 @@ def give_up_driving(assistant: Assistant, cause: str) -> None:
 
 def queue_driver(assistant: Assistant) -> None:
     seat, spec = assistant.seat, assistant.setup.autopilot
-    if not (spec and assistant.autopilot_on and seat.has_turn):
+    if not (spec and assistant.autopilot_on and has_to_drive(seat)):
         return
     if assistant.driver == SUPPORT_AGENT_DRIVER:
         queue_turn(assistant, Turn.Kind.AUTOPILOT)
@@ -90,17 +100,20 @@ def queue_driver(assistant: Assistant) -> None:
 
 def may_end(assistant: Assistant) -> bool:
     """Declining the final offer is not walking out."""
-    session, spec = assistant.seat.session, assistant.setup.autopilot
-    return not (session.setup.is_practice and session.may_offer) or bool(spec and spec.end_in_practice)
+    seat, spec = assistant.seat, assistant.setup.autopilot
+    return not (seat.session.setup.is_practice and seat.may_offer) or bool(spec and spec.end_in_practice)
 
 
 def drive(assistant: Assistant, seen: int, decision: Decision) -> None:
     """Make a negotiator's move for the person, or give them back the seat."""
     seat, agent = assistant.seat, assistant.setup.assistant
     signed = seat.session.offer if decision.kind == MoveKind.ACCEPT else decision.offer
-    if decision.kind == MoveKind.END and not may_end(assistant):
+    is_guarded = (agent is None or agent.guard_reserved_value) and not seat.setup.assistant_lacks_payoffs
+    if decision.kind == MoveKind.FAILURE:
+        give_up_driving(assistant, f"{NO_ANSWER}.")
+    elif decision.kind == MoveKind.END and not may_end(assistant):
         hand_back(assistant, "would_end_practice", _("Autopilot would end this practice round."))
-    elif signed and (agent is None or agent.guard_reserved_value) and seat.is_below_reserved(signed):
+    elif signed and is_guarded and decision.kind != MoveKind.REJECT and seat.is_below_reserved(signed):
         give_up_driving(assistant, f"{assistant.driver} would have gone below the reserved value.")
     else:
         try:
@@ -130,7 +143,8 @@ def catch_stall(assistant: Assistant) -> None:
 
 def _safe_counter(seat: Seat) -> Outcome | None:
     viewpoint = Viewpoint(seat)
-    candidates = (
-        [*viewpoint.offers(mine=True)[-1:], viewpoint.best_outcome()] if seat.session.may_offer else []
-    )
+    own = viewpoint.offers(mine=True)[-1:]
+    if not seat.may_offer or seat.setup.assistant_lacks_payoffs:
+        return own[0] if own and seat.may_offer else None
+    candidates = [*own, viewpoint.best_outcome()]
     return next((offer for offer in candidates if not seat.is_below_reserved(offer)), None)

@@ -1,8 +1,10 @@
 """What a person says to their assistant, and their answer when it asks before a move."""
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
+from negotiation.actions.drafts import change_draft
 from negotiation.actions.locks import require_running
 from negotiation.actions.moves import checked_message, make_move
 from negotiation.actions.record import log_activity
@@ -10,7 +12,7 @@ from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.models import Seat
 from parley.commands import Refused
 from support_agent.actions.messages import Author, add_to_chat, lock_assistant, publish
-from support_agent.actions.turns import queue_turn
+from support_agent.actions.turns import fence_turns, queue_turn
 from support_agent.capabilities import Capability
 from support_agent.models import Turn
 from support_agent.permissions import capability_state
@@ -19,8 +21,11 @@ MAX_WAITING_TURNS = 6
 
 
 @transaction.atomic
-def send_chat(seat: Seat, text: str) -> None:
-    """Takes the session's lock. A message that arrives during a turn waits for it."""
+def send_chat(seat: Seat, text: str, seen: int | None = None) -> None:
+    """Takes the session's lock. A message that arrives during a turn waits for it.
+
+    `seen` is the number of moves on the person's page, by default the present one.
+    """
     assistant = lock_assistant(seat)
     require_running(assistant.seat.session)
     if not capability_state(assistant).has(Capability.CHAT):
@@ -30,8 +35,43 @@ def send_chat(seat: Seat, text: str) -> None:
     if assistant.open_turns.count() >= MAX_WAITING_TURNS:
         raise Refused("too_fast", _("Wait for the assistant to answer your earlier messages."))
     add_to_chat(assistant, Author.PERSON, text)
-    queue_turn(assistant, Turn.Kind.CHAT, text)
+    seat = assistant.seat
+    moves = seat.session.move_count if seen is None else min(seen, seat.session.move_count)
+    queue_turn(assistant, Turn.Kind.CHAT, text, asked_moves=moves, asked_draft_version=seat.draft_version)
     publish(assistant)
+
+
+@transaction.atomic
+def stop_reply(seat: Seat) -> None:
+    """Takes the session's lock. It also withdraws the messages that wait for an answer."""
+    assistant = lock_assistant(seat)
+    turn = assistant.open_turns.filter(kind=Turn.Kind.CHAT).first()
+    if turn is None:
+        return
+    if assistant.writing:
+        # The model should know what the person has read. A turn saves the question with its first round.
+        question = [] if turn.rounds else [{"role": "user", "content": turn.text}]
+        assistant.messages += [*question, {"role": "assistant", "content": assistant.writing["text"]}]
+    fence_turns(assistant, Q(kind=Turn.Kind.CHAT))
+    log_activity(assistant.seat, Actor.PERSON, "Assistant", "reply_stopped", turn=turn.pk)
+    publish(assistant)
+
+
+@transaction.atomic
+def undo_draft(seat: Seat) -> None:
+    """Takes the session's lock. Puts back the draft that the agent overwrote."""
+    assistant = lock_assistant(seat)
+    if (earlier := assistant.undo) is None:
+        raise Refused("stale", _("There is nothing to undo."))
+    assistant.undo = None
+    log_activity(assistant.seat, Actor.PERSON, "Assistant", "draft_undone", turn=earlier["turn"])
+    publish(assistant)
+    change_draft(
+        assistant.seat,
+        Actor.PERSON,
+        dict.fromkeys(assistant.seat.draft_offer) | earlier["offer"],
+        earlier["message"],
+    )
 
 
 @transaction.atomic

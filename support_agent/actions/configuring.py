@@ -7,8 +7,9 @@ from django.core.exceptions import ValidationError
 from django.core.management import CommandError
 from django.db import transaction
 
+from negotiation.bundling import PLAYGROUND_BUDGET, PLAYGROUND_SCOPE
 from parley.documents import DocumentError, parse
-from parley.llm.models import LanguageModel
+from parley.llm.models import Budget, LanguageModel
 from support_agent.autopilot import installed_drivers
 from support_agent.capabilities import Capability
 from support_agent.models import AssistantProfile, AutopilotProfile, SiteMode
@@ -33,6 +34,20 @@ def note_mode_override(**_: Any) -> None:
     if variable and mode not in SiteMode.Mode.values:
         raise CommandError(f'{variable} is "{mode}". Set it to on, off or auto.')
     SiteMode.objects.update_or_create(pk=1, defaults={"override": mode})
+
+
+@transaction.atomic
+def give_to_playground(model: LanguageModel, **_: Any) -> str:
+    """A profile of its own becomes the default, so that studies which use the present one do not change."""
+    profile = AssistantProfile.objects.filter(is_default=True).first() or AssistantProfile()
+    profile.pk, profile.name, profile.is_default = None, model.name, True
+    profile.engine, profile.model = AssistantProfile.Engine.MODEL, model
+    profile.save()
+    budget = Budget.objects.get_or_create(scope=PLAYGROUND_SCOPE)[0]
+    if budget.max_tokens is None:
+        budget.max_tokens = budget.used_tokens + PLAYGROUND_BUDGET["max_tokens"]
+        budget.save(update_fields=["max_tokens"])
+    return f"The playground's assistant now uses it, under a cap of {budget.max_tokens:,} tokens."
 
 
 def export_assistant() -> dict[str, Any]:

@@ -16,7 +16,7 @@ from support_agent.autopilot import offered_drivers
 from support_agent.models import Advice, Assistant, Turn
 from support_agent.permissions import capability_state, live_grant
 from support_agent.specs import PANEL_KEY, PanelSetup
-from support_agent.wording import below_reserved_warning
+from support_agent.wording import below_reserved_warning, is_draft_too_low
 
 
 def attach_assistant(seat: Seat, setup: PanelSetup) -> None:
@@ -40,9 +40,15 @@ def follow_move(seats: list[Seat], move: Move, **_: Any) -> None:
         if PANEL_KEY not in seat.setup.panels or seat.guest_id is None:
             continue
         assistant = _assistant_of(seat)
-        has_changed = bool(assistant.highlight or assistant.confirmation)
-        assistant.highlight, assistant.confirmation = "", None
-        if move.role == seat.role and assistant.setup.assistant:
+        # A message leaves the table as it was.
+        is_talk = move.kind == MoveKind.SAY
+        has_changed = bool(assistant.highlight or assistant.confirmation) and not is_talk
+        if has_changed:
+            assistant.highlight, assistant.confirmation = "", None
+        if move.role == seat.role:
+            has_changed |= bool(assistant.undo or assistant.notice or assistant.drafted_message)
+            assistant.undo, assistant.notice, assistant.drafted_message = None, "", ""
+        if move.role == seat.role and assistant.setup.assistant and not is_talk:
             _settle_advice(seat, move)
         if not seat.session.is_running:
             fence_turns(assistant)
@@ -50,20 +56,24 @@ def follow_move(seats: list[Seat], move: Move, **_: Any) -> None:
         elif seat.has_turn and assistant.autopilot_on:
             queue_driver(assistant)
             has_changed = True
-        elif seat.has_turn:
+        elif seat.has_turn and not is_talk:
             has_changed |= _notify(assistant, "action_requested")
         if has_changed:
             publish(assistant)
 
 
 def follow_draft(seat: Seat, actor: Actor, offer_changed: bool, **_: Any) -> None:
-    if PANEL_KEY not in seat.setup.panels or not offer_changed:
+    if PANEL_KEY not in seat.setup.panels:
         return
     assistant = _assistant_of(seat)
+    # Undoing would now take the person's own edit away.
+    if actor == Actor.PERSON and assistant.undo:
+        assistant.undo = None
+        publish(assistant)
     spec = assistant.setup.assistant
-    if spec is None or not assistant.enabled:
+    if spec is None or not (assistant.enabled and offer_changed):
         return
-    is_below = seat.is_below_reserved(seat.draft_offer)
+    is_below = is_draft_too_low(seat)
     has_recovered = assistant.has_warned and not is_below
     if has_recovered:
         assistant.has_warned = False
@@ -79,6 +89,11 @@ def follow_draft(seat: Seat, actor: Actor, offer_changed: bool, **_: Any) -> Non
         spec.agent_class and actor == Actor.PERSON
     ):
         queue_turn(assistant, Turn.Kind.DRAFT)
+
+
+def tell_running_sessions(created: bool, **_: Any) -> None:
+    if not created:
+        transaction.on_commit(follow_admins)
 
 
 def follow_admins() -> None:
@@ -123,7 +138,7 @@ def _notify(assistant: Assistant, event: str) -> bool:
 
 
 def _settle_advice(seat: Seat, move: Move) -> None:
-    signed = move.offer if move.kind in (MoveKind.OFFER, MoveKind.ACCEPT) else None
+    signed = move.offer
     update(
         Advice,
         {"seat": seat.pk, "sent_move_number": None},

@@ -5,15 +5,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from django.utils import timezone
-
+from negotiation.actions.clock import is_out_of_time
 from negotiation.actions.locks import require_running
 from negotiation.actions.record import AGENT_COMPONENT, flag_session, log_activity
 from negotiation.decisions import Actor
 from negotiation.models import Seat
 from parley.commands import Refused
 from parley.jobs.work import Claim
-from support_agent.actions.messages import Author, Channel, add_to_chat, lock_assistant
+from support_agent.actions.messages import Author, Channel, add_to_chat, keep_unfinished, lock_assistant
 from support_agent.capabilities import Capability
 from support_agent.models import Assistant, Turn
 from support_agent.permissions import capability_state
@@ -41,9 +40,25 @@ class Mandate:
         assert self.turn.seen_moves is not None
         return self.turn.seen_moves
 
+    @property
+    def asked_at(self) -> int:
+        """The number of moves that the order to move was given on: the person's view, or else the turn's."""
+        return self.seen if self.turn.asked_moves is None else self.turn.asked_moves
+
+    @property
+    def known_draft_version(self) -> int:
+        turn = self.turn
+        return (
+            (turn.seen_draft_version or 0) if turn.asked_draft_version is None else turn.asked_draft_version
+        )
+
     def read(self) -> Assistant:
         """The assistant as it is now, without a lock."""
         return Assistant.objects.select_related("seat__session").get(seat=self.seat)
+
+    def is_open(self) -> bool:
+        """One read and no lock, since hundreds of turns may keep asking while a model hangs."""
+        return Turn.objects.filter(pk=self.turn.pk, is_done=False).exists()
 
     @contextmanager
     def acting(self, *capabilities: Capability) -> Iterator[Assistant]:
@@ -52,9 +67,9 @@ class Mandate:
             assistant = lock_assistant(self.seat)
             session, allowed = assistant.seat.session, capability_state(assistant)
             require_running(session)
-            if session.is_overdue(timezone.now()):
+            if is_out_of_time(session):
                 raise Refused("over", "Time has run out.")
-            if not (allowed.user_enabled and Turn.objects.filter(pk=self.turn.pk, is_done=False).exists()):
+            if not (allowed.user_enabled and self.is_open()):
                 raise Refused("fenced", "The assistant or autopilot was switched off.")
             if missing := [str(capability) for capability in capabilities if not allowed.has(capability)]:
                 raise Refused(
@@ -81,10 +96,11 @@ class Mandate:
         with suppress(Refused), self.claim.writing():
             flag_session(self.seat.session_id, flag, cause)
 
-    def explain(self, trouble: str) -> None:
+    def explain(self, problem: str) -> None:
         """Tell the person, in Parley's own voice, why the agent has nothing for them."""
         with suppress(Refused), self.acting() as assistant:
-            add_to_chat(assistant, Author.SYSTEM, trouble, is_prompted=self.is_prompted)
+            keep_unfinished(assistant)
+            add_to_chat(assistant, Author.SYSTEM, problem, is_prompted=self.is_prompted)
 
     def save_conversation(self, messages: list[dict[str, Any]], memory: dict[str, Any], rounds: int) -> None:
         with self.acting() as assistant:

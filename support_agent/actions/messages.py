@@ -1,12 +1,14 @@
 """Telling the person something. Every function needs the session's lock, and checks no permission."""
 
+from typing import Any
+
 from negotiation.actions.locks import lock_seat
 from negotiation.models import Seat
 from parley.commands import Refused
-from parley.events.actions import News, emit
+from parley.events.actions import NewEvent, emit
 from parley.text import storable
 from support_agent.models import Assistant, ChatMessage
-from support_agent.state import message_state, panel_state
+from support_agent.state import message_state, panel_state, writing_state
 
 Author, Channel = ChatMessage.Author, ChatMessage.Channel
 
@@ -26,21 +28,35 @@ def publish(assistant: Assistant) -> None:
     """Save the assistant, and push its state."""
     assistant.save()
     seat = assistant.seat
-    emit(seat.session.stream_id, [News(seat.audience, "assistant", {"set": panel_state(assistant)})])
+    emit(seat.session.stream_id, [NewEvent(seat.audience, "assistant", {"set": panel_state(assistant)})])
 
 
 def add_to_chat(
-    assistant: Assistant, author: str, text: str, channel: str = Channel.CHAT, **fields: str | bool
+    assistant: Assistant, author: str, text: str, channel: str = Channel.CHAT, **fields: Any
 ) -> None:
     seat = assistant.seat
     message = _record(assistant, author, channel, text, **fields)
-    emit(seat.session.stream_id, [News(seat.audience, "chat", {"add": {"chat": message_state(message)}})])
+    emit(seat.session.stream_id, [NewEvent(seat.audience, "chat", {"add": {"chat": message_state(message)}})])
+
+
+def show_writing(assistant: Assistant, writing: dict[str, Any] | None) -> None:
+    assistant.writing, seat = writing, assistant.seat
+    assistant.save(update_fields=["writing"])
+    emit(seat.session.stream_id, [NewEvent(seat.audience, "writing", {"set": writing_state(assistant)})])
+
+
+def keep_unfinished(assistant: Assistant) -> None:
+    """The person has read the start of the reply, so it stays in the chat and on the record."""
+    if writing := assistant.writing:
+        show_writing(assistant, None)
+        fields = {"first_word_ms": writing["first_word_ms"], "is_unfinished": True}
+        add_to_chat(assistant, Author.AGENT, writing["text"], **fields)
 
 
 def add_toast(assistant: Assistant, author: str, text: str, level: str, *, is_prompted: bool = False) -> None:
     seat = assistant.seat
     toast = _record(assistant, author, Channel.TOAST, text[:MAX_TOAST_LENGTH], is_prompted=is_prompted)
-    emit(seat.session.stream_id, [News(seat.audience, "toast", {"text": toast.text, "level": level})])
+    emit(seat.session.stream_id, [NewEvent(seat.audience, "toast", {"text": toast.text, "level": level})])
 
 
 def write_on_board(
@@ -51,7 +67,7 @@ def write_on_board(
     publish(assistant)
 
 
-def _record(assistant: Assistant, author: str, channel: str, text: str, **fields: str | bool) -> ChatMessage:
+def _record(assistant: Assistant, author: str, channel: str, text: str, **fields: Any) -> ChatMessage:
     return ChatMessage.objects.create(
         seat=assistant.seat,
         author=author,

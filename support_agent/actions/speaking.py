@@ -1,29 +1,75 @@
 """What an agent can say to the person, with each permission checked."""
 
+import time
+
 from parley.commands import Refused
 from parley.text import storable
 from support_agent.actions.mandate import Mandate
-from support_agent.actions.messages import MAX_TOAST_LENGTH, Author, add_to_chat, add_toast, write_on_board
-from support_agent.actions.negotiating import Result, refusable
+from support_agent.actions.messages import (
+    MAX_TEXT_LENGTH,
+    MAX_TOAST_LENGTH,
+    Author,
+    add_to_chat,
+    add_toast,
+    show_writing,
+    write_on_board,
+)
+from support_agent.actions.refusals import Result, refusable
 from support_agent.capabilities import Capability
 from support_agent.models import Assistant
 from support_agent.permissions import capability_state
-from support_agent.wording import below_reserved_warning
+from support_agent.wording import below_reserved_warning, is_draft_too_low
 
 TOAST_LEVELS = ("info", "success", "warning", "error")
+STOP_CHECK_SECONDS = 1
 
 
 class Voice:
     def __init__(self, mandate: Mandate) -> None:
         self.mandate = mandate
+        self._shown, self._checked_at = "", time.monotonic()
 
     @refusable
     def post(self, text: str, sender: str = "") -> Result:
         with self.mandate.acting(Capability.CHAT) as assistant:
-            signature = storable(sender[:60])
-            add_to_chat(assistant, Author.AGENT, text, sender=signature, is_prompted=self.mandate.is_prompted)
+            first_word_ms = self._first_word_ms(assistant)
+            if assistant.writing and self.mandate.is_prompted:
+                show_writing(assistant, None)
+            add_to_chat(
+                assistant,
+                Author.AGENT,
+                text,
+                first_word_ms=first_word_ms,
+                sender=storable(sender[:60]),
+                is_prompted=self.mandate.is_prompted,
+            )
             self.mandate.log(assistant, "chat")
+            self._shown = ""
             return {}
+
+    def write(self, words: str) -> None:
+        """Show the reply so far. Raises `Refused` once the turn is stopped, which ends the model's call."""
+        if words == self._shown:
+            if time.monotonic() < self._checked_at + STOP_CHECK_SECONDS:
+                return
+            self._checked_at = time.monotonic()
+            if self.mandate.is_open():
+                return
+        with self.mandate.acting() as assistant:
+            if words != self._shown and capability_state(assistant).has(Capability.CHAT):
+                turn, text = self.mandate.turn.pk, words[:MAX_TEXT_LENGTH]
+                writing = {"turn": turn, "text": text, "first_word_ms": self._first_word_ms(assistant)}
+                show_writing(assistant, writing if words else None)
+        self._shown, self._checked_at = words, time.monotonic()
+
+    def withdraw_writing(self) -> None:
+        if self._shown:
+            self.write("")
+
+    def _first_word_ms(self, assistant: Assistant) -> int | None:
+        if not self.mandate.is_prompted:
+            return None
+        return assistant.writing["first_word_ms"] if assistant.writing else self.mandate.turn.waited_ms
 
     @refusable
     def toast(self, message: str, level: str) -> Result:
@@ -58,7 +104,7 @@ class Voice:
         """Warn of a draft below the reserved value, and not again until it has recovered."""
         with self.mandate.acting() as assistant:
             seat, allowed = assistant.seat, capability_state(assistant)
-            if assistant.has_warned or not seat.is_below_reserved(seat.draft_offer):
+            if assistant.has_warned or not is_draft_too_low(seat):
                 return {}
             warning, assistant.has_warned = below_reserved_warning(seat), True
             if allowed.has(Capability.TOAST):

@@ -6,11 +6,12 @@ from django.db.models import Q
 from django.utils import timezone
 
 from parley.jobs.actions import enqueue
+from support_agent.actions.messages import keep_unfinished
 from support_agent.models import Assistant, Turn
 
 
-def queue_turn(assistant: Assistant, kind: Turn.Kind, text: str = "") -> None:
-    turn = Turn.objects.create(seat=assistant.seat, kind=kind, text=text)
+def queue_turn(assistant: Assistant, kind: Turn.Kind, text: str = "", **asked_at: int) -> None:
+    turn = Turn.objects.create(seat=assistant.seat, kind=kind, text=text, **asked_at)
     if kind == Turn.Kind.DRAFT:
         _enqueue(assistant, turn)
     else:
@@ -26,6 +27,8 @@ def start_next_turn(assistant: Assistant) -> None:
 def fence_turns(assistant: Assistant, which: Q | None = None) -> None:
     """Close turns, by default all. One in flight can then do nothing more, and nobody waits for it."""
     assistant.seat.agent_turns.filter(which or Q(), is_done=False).update(is_done=True)
+    if assistant.writing and not assistant.open_turns.filter(pk=assistant.writing["turn"]).exists():
+        keep_unfinished(assistant)
     start_next_turn(assistant)
 
 

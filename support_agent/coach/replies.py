@@ -1,47 +1,17 @@
 """The coach's side of a conversation: tool calls first, then words about what came of them."""
 
 import json
-import re
-from enum import Enum, auto
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from negotiation.points import points
+from negotiation.points import Scale
 from parley.llm.core import Message
 from support_agent.capabilities import Capability, CapabilityState
+from support_agent.coach.partial import favourites, what_it_knows
 from support_agent.coach.strategy import Position
+from support_agent.coach.wishes import Wish, named_options, read_wish
 from support_agent.models import Turn
-
-
-class Wish(Enum):
-    OPINION = auto()
-    DRAFT = auto()
-    SEND_DRAFT = auto()
-    DRAFT_AND_SEND = auto()
-    ACCEPT = auto()
-    END = auto()
-
-
-# A move cannot be undone, so only a whole message that plainly orders it counts.
-ORDERS = {
-    Wish.ACCEPT: r"accept( it| (the|this|that|their) (offer|deal))?",
-    Wish.END: r"end (it|the negotiation)|walk away",
-    Wish.SEND_DRAFT: r"(send|submit) (it|this|that|(the|my|this|that) (draft|offer|counter[- ]?offer))",
-    Wish.DRAFT_AND_SEND: r"((draft|make|write) and )?(send|submit) an? (\w+ )?(counter[- ]?)?(offer)?"
-    r"|(draft|make|write) an? (\w+ )?(counter[- ]?)?(offer)? and (send|submit) it",
-}
-ASKS_FOR_DRAFT = r"\b(counter|draft|propos|suggest|trade|recommend|(i|to) (offer|send|ask))"
-ASKS_FOR_OPINION = r"\b(good|fair|bad|worth|rate|accept|think|priorit|care|want|who|hello|hi|thanks?)"
-
-
-def read_wish(text: str) -> Wish:
-    text = text.casefold().strip()
-    for wish, order in ORDERS.items():
-        if re.fullmatch(rf"((ok|okay|yes|please|now)[, ]+)*({order})([, ]+(please|now|for me))*[.! ]*", text):
-            return wish
-    is_opinion = re.search(ASKS_FOR_OPINION, text) and not re.search(ASKS_FOR_DRAFT, text)
-    return Wish.OPINION if is_opinion else Wish.DRAFT
 
 
 def coach_reply(
@@ -50,11 +20,13 @@ def coach_reply(
     tools: list[dict[str, Any]],
     allowed: CapabilityState,
     kind: str,
+    scale: Scale,
 ) -> Message:
-    position = Position(snapshot)
     asked_at = max(index for index, message in enumerate(messages) if message["role"] == "user")
+    typed = messages[asked_at]["content"] if kind == Turn.Kind.CHAT else ""
+    position = Position(snapshot, named_options(typed, snapshot["issues"]), scale)
     results = [json.loads(message["content"]) for message in messages[asked_at:] if message["role"] == "tool"]
-    wish = _wish(position, kind, messages[asked_at]["content"])
+    wish = _wish(position, kind, typed)
     offered = {tool["function"]["name"] for tool in tools}
     calls = [] if results else [call for call in _calls(position, wish, allowed) if call[0] in offered]
     if calls:
@@ -68,13 +40,35 @@ def coach_reply(
 
 def _wish(position: Position, kind: str, text: str) -> Wish:
     may_counter = position.snapshot["may_counter"]
+    if kind == Turn.Kind.AUTOPILOT and "possible_moves" in position.snapshot:
+        return _wish_in_free_talk(position)
     if kind == Turn.Kind.AUTOPILOT:
         return Wish.ACCEPT if position.should_accept else Wish.DRAFT_AND_SEND if may_counter else Wish.END
-    wish = read_wish(text) if kind == Turn.Kind.CHAT else Wish.OPINION
+    wish = read_wish(text, names_options=bool(position.asked_for)) if kind == Turn.Kind.CHAT else Wish.OPINION
     return Wish.OPINION if wish == Wish.DRAFT and not may_counter else wish
 
 
+def _wish_in_free_talk(position: Position) -> Wish:
+    snapshot = position.snapshot
+    deeds = [move for move in snapshot["history"] if move["kind"] in ("offer", "reject")]
+    own_offer_stands = bool(deeds) and (deeds[-1]["by"], deeds[-1]["kind"]) == ("me", "offer")
+    they_entered = any(move["kind"] == "enter" for move in snapshot["history"])
+    if they_entered:
+        return Wish.ACCEPT if own_offer_stands or position.should_accept else Wish.END
+    if own_offer_stands or (position.should_accept and snapshot["messages_due"]):
+        return Wish.SAY
+    return (
+        Wish.ACCEPT
+        if position.should_accept
+        else Wish.DRAFT_AND_SEND
+        if snapshot["may_counter"]
+        else Wish.END
+    )
+
+
 def _calls(position: Position, wish: Wish, allowed: CapabilityState) -> list[tuple[str, dict[str, Any]]]:
+    if wish == Wish.SAY:
+        return [("send_message", {"text": _("Let us both look at the offer on the table.")})]
     if wish not in (Wish.DRAFT, Wish.DRAFT_AND_SEND):
         tool = {
             Wish.ACCEPT: "accept_offer",
@@ -84,7 +78,10 @@ def _calls(position: Position, wish: Wish, allowed: CapabilityState) -> list[tup
         return [(tool[wish], {})] if wish in tool else []
     if not allowed.has(Capability.FILL_OFFER):
         return []
-    offer, _worth = position.trade_off()
+    if position.asked_for:
+        offer = position.requested()
+    elif not (offer := position.trade_off()[0] if position.knows_figures else favourites(position)):
+        return []
     # What the person has written stays.
     may_write = allowed.has(Capability.FILL_TEXT) and not position.snapshot["draft_message"]
     message = _("Here is a package that I think could work for both of us.") if may_write else None
@@ -105,42 +102,53 @@ def _words(position: Position, wish: Wish, results: list[dict[str, Any]]) -> lis
         return [_("It is yours to confirm.") if "note" in results[0] else _("Done.")]
     if wish in (Wish.ACCEPT, Wish.END, Wish.SEND_DRAFT):
         return [_("I am not allowed to do that, but you can use the button yourself.")]
-    opinion = [_rating(position), _priorities(position)]
+    opinion = [
+        *([_rating(position)] if position.knows_figures else what_it_knows(position)),
+        _priorities(position),
+    ]
     if wish == Wish.OPINION:
         return opinion
+    if wish == Wish.HELP:
+        return [
+            _(
+                "I have changed nothing. You can ask me whether their offer is good, have me draft a "
+                'counter-offer, name an option to put in your draft, or tell me to "send it" or "accept it".'
+            )
+        ]
+    worth = position.snapshot["draft_offer_utility"]
+    if not position.knows_figures or (results and worth is None):
+        return [*([] if position.asked_for else opinion), _("I have changed your draft.") if results else ""]
+    words = position.scale.words
+    if results and position.asked_for:
+        terms = ", ".join(f"{name}: {value}" for name, value in position.asked_for.items())
+        return [_("I put this in your draft, which is now worth %s:") % words(worth) + f" {terms}."]
     if results:
-        drafted = _("I drafted a trade-off worth %s points: it gives way where that costs you least.")
-        worth = position.snapshot["draft_offer_utility"]
-        return [*opinion, drafted % points(worth) + " " + _("Look it over, then send it.")]
+        drafted = _("I drafted a trade-off worth %s: it gives way where that costs you least.")
+        return [*opinion, drafted % words(worth) + " " + _("Look it over, then send it.")]
     offer, worth = position.trade_off()
     terms = "\n".join(f"- {name}: {value}" for name, value in offer.items())
-    return [*opinion, _("I would offer this, which is worth %s points:") % points(worth), terms]
+    return [*opinion, _("I would offer this, which is worth %s:") % words(worth), terms]
 
 
 def _rating(position: Position) -> str:
     snapshot = position.snapshot
     worth, reserved = snapshot["partner_offer_utility"], snapshot["reserved_value"]
     figures = {
-        "worth": points(worth or 0),
-        "reserved": points(reserved),
-        "aim": points(round(position.aim, 2)),
+        "worth": position.scale.words(worth or 0),
+        "no_deal": position.scale.words(reserved),
+        "reserved": position.scale.figure(reserved),
+        "aim": position.scale.figure(position.trade_off()[1]),
     }
     if worth is None:
-        words = _(
-            "There is no offer for you to answer. No deal gives you %(reserved)s points; aim for %(aim)s."
-        )
+        words = _("There is no offer for you to answer. No deal gives you %(no_deal)s; aim for %(aim)s.")
     elif snapshot["partner_offer_breaches"]:
         words = _("Their offer breaks your hard limits, so you cannot accept it.")
     elif worth < reserved:
-        words = _(
-            "Their offer is worth %(worth)s points, less than no deal (%(reserved)s). Do not accept it."
-        )
+        words = _("Their offer is worth %(worth)s, less than no deal (%(reserved)s). Do not accept it.")
     elif position.should_accept:
-        words = _(
-            "Their offer is worth %(worth)s points, against %(reserved)s for no deal. I would accept it."
-        )
+        words = _("Their offer is worth %(worth)s, against %(reserved)s for no deal. I would accept it.")
     else:
-        words = _("Their offer is worth %(worth)s points, against %(reserved)s for no deal. Try for %(aim)s.")
+        words = _("Their offer is worth %(worth)s, against %(reserved)s for no deal. Try for %(aim)s.")
     return words % figures
 
 

@@ -1,9 +1,10 @@
 """What the coach makes of a snapshot. Needs no Django set-up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from negotiation.points import Scale
 from negotiation.priorities import Priority, estimate_priorities
 from parley.welfare import TOLERANCE
 
@@ -17,6 +18,15 @@ PATIENCE = 1.5
 @dataclass
 class Position:
     snapshot: dict[str, Any]
+    # Options that the person has named.
+    asked_for: Offer = field(default_factory=dict)
+    scale: Scale = field(default_factory=Scale)
+
+    @property
+    def knows_figures(self) -> bool:
+        snapshot = self.snapshot
+        has_table = "example_offers" in snapshot or "my_utilities" in snapshot["issues"][0]
+        return has_table and None not in (snapshot["reserved_value"], snapshot["best_utility"])
 
     @cached_property
     def priorities(self) -> list[Priority]:
@@ -38,7 +48,14 @@ class Position:
         return worth >= (self.aim if self.snapshot["may_counter"] else self.snapshot["reserved_value"])
 
     def offers(self, by: str) -> list[Offer]:
-        return [move["offer"] for move in self.snapshot["history"] if move["by"] == by and move["offer"]]
+        return [
+            move["offer"]
+            for move in self.snapshot["history"]
+            if move["by"] == by and move["offer"] and move.get("kind", "offer") == "offer"
+        ]
+
+    def requested(self) -> Offer:
+        return self.snapshot["draft_offer"] | self.asked_for
 
     def trade_off(self) -> tuple[Offer, float]:
         """An offer that meets the aim and gives the partner as much as can be guessed, with its utility."""

@@ -81,6 +81,7 @@ class AssistantProfile(Profile):
     )
 
     def clean(self) -> None:
+        super().clean()
         if self.engine == self.Engine.MODEL and self.model is None:
             raise ValidationError({"model": "Choose a model, or let the rule-based coach answer."})
         if self.engine == self.Engine.COACH and self.model is not None:
@@ -102,6 +103,15 @@ class AssistantProfile(Profile):
 class AutopilotProfile(Profile):
     allowed = models.BooleanField(default=True, help_text="Otherwise the switch is greyed out.")
     driver = models.CharField(max_length=80, default=SUPPORT_AGENT_DRIVER)
+    agent = models.ForeignKey(
+        "negotiation.Agent",
+        models.PROTECT,
+        "+",
+        verbose_name="outside agent",
+        null=True,
+        blank=True,
+        help_text="It then drives, in place of the driver above, and is sent what the assistant knows.",
+    )
     allowed_drivers = models.JSONField(default=list, blank=True)
     step_delay = models.FloatField(
         default=1,
@@ -116,6 +126,7 @@ class AutopilotProfile(Profile):
             name=self.name,
             allowed=self.allowed,
             driver=self.driver,
+            agent=self.agent.freeze() if self.agent else None,
             allowed_drivers=tuple(self.allowed_drivers) or None,
             step_delay=self.step_delay,
             end_in_practice=self.end_in_practice,

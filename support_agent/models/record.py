@@ -1,8 +1,10 @@
 """One seat's assistant, and what it did. `support_agent.actions` writes these, under the session's lock."""
 
+from datetime import timedelta
 from functools import cached_property
 
 from django.db import models
+from django.utils import timezone
 
 from negotiation.models import Seat
 from support_agent.capabilities import Autonomy
@@ -32,10 +34,20 @@ class Assistant(models.Model):
     highlight = models.CharField(max_length=10, blank=True)
     confirmation = models.JSONField(null=True)
     has_warned = models.BooleanField(default=False)
+    # The reply so far: its turn, its text and when its first word was shown.
+    writing = models.JSONField(null=True)
+    # The draft as it was before the agent overwrote it: the turn, the offer and the message.
+    undo = models.JSONField(null=True)
+    # While the seat's draft message equals this, the words are the agent's and not the person's.
+    drafted_message = models.TextField(blank=True)
 
     autopilot_on = models.BooleanField(default=False)
     driver = models.CharField(max_length=80, blank=True)
     stalls = models.PositiveSmallIntegerField(default=0)
+    # What the person had typed and not sent when they switched autopilot on.
+    unsent_message = models.TextField(blank=True)
+    # Why autopilot handed control back. It stays until the person moves or switches autopilot on again.
+    notice = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return f"Assistant of seat {self.pk}"
@@ -63,6 +75,9 @@ class Turn(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     # The person's message, or the event's name.
     text = models.TextField(blank=True)
+    # What the person saw when they typed the message. It makes no move on anything newer.
+    asked_moves = models.PositiveIntegerField(null=True)
+    asked_draft_version = models.PositiveIntegerField(null=True)
     # What the turn saw when it began. A retry keeps them, so it cannot act on a newer offer.
     seen_moves = models.PositiveIntegerField(null=True)
     seen_draft_version = models.PositiveIntegerField(null=True)
@@ -76,6 +91,10 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return f"Turn {self.pk} ({self.kind})"
+
+    @property
+    def waited_ms(self) -> int:
+        return max(0, (timezone.now() - self.created_at) // timedelta(milliseconds=1))
 
 
 class ChatMessage(models.Model):
@@ -100,6 +119,10 @@ class ChatMessage(models.Model):
     text = models.TextField()
     is_prompted = models.BooleanField(default=True)
     moves_made = models.PositiveIntegerField()
+    # For the agent's answer in the chat: from the person's message to this one's first word on their page.
+    first_word_ms = models.PositiveIntegerField(null=True)
+    # The person stopped it, or it broke off.
+    is_unfinished = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -114,10 +137,10 @@ class Advice(models.Model):
 
     seat = models.ForeignKey(Seat, on_delete=models.CASCADE, related_name="advice")
     moves_made = models.PositiveIntegerField()
-    # A `MoveKind`: offer, accept or end.
+    # A `MoveKind`.
     kind = models.CharField(max_length=10)
     draft_before = models.JSONField()
-    draft_before_utility = models.FloatField()
+    draft_before_utility = models.FloatField(null=True)
     # The offer drafted, or the one to accept. For ending, none, with the reserved value as its utility.
     advised = models.JSONField(null=True)
     advised_utility = models.FloatField()

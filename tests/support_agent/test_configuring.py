@@ -130,7 +130,7 @@ def test_an_edit_reaches_new_sessions_only_and_a_wider_grant_too(provider, langu
     desk = assisted(AssistantProfile.objects.get(is_default=True).freeze())
     AssistantProfile.objects.update(capabilities=["chat", "accept"], system_prompt="New")
     ask(desk)
-    assert provider.requests[0]["messages"][0]["content"] == "Old"
+    assert provider.requests[0]["messages"][0]["content"].startswith("Old\n")
     assert len(provider.requests[0]["tools"]) == 2
 
 

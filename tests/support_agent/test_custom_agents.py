@@ -15,7 +15,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture(autouse=True)
 def manual(monkeypatch):
-    install_examples(monkeypatch, "custom-agent.md")
+    install_examples(monkeypatch, "extending/custom-agent.md")
 
 
 class Overreaching(SupportAgent):
@@ -78,7 +78,7 @@ def test_the_manuals_tool_is_gated_by_its_capability(provider, language_model, c
 
 
 def test_the_manuals_settings_files_import():
-    for document in examples("assistant.md", "json"):
+    for document in examples("studies/assistant.md", "json"):
         import_settings(json.loads(document), "settings.json")
     assert (export_assistant()["capabilities"]["end"], export_autopilot()["driver"]) == (False, "Boulware")
 

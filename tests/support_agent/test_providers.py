@@ -52,6 +52,7 @@ def test_an_empty_reply_is_explained_and_kept_out_of_the_conversation(provider, 
     ids=["truncated", "a list", "no name", "a bad name", "wrong types", "an object", "no id"],
 )
 def test_an_odd_call_does_not_spoil_the_conversation(provider, model, call, toasts):
+    model.streams = False
     provider.script(Answer(calls=[call]), Answer("Fine."))
     desk = assisted(model=model)
     ask(desk)

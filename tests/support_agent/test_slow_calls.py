@@ -1,6 +1,7 @@
 """The world changes while the model is thinking."""
 
 import threading
+from functools import partial
 
 import pytest
 from django.db import connection
@@ -122,3 +123,21 @@ def test_a_turn_goes_on_from_its_last_round_after_kill_9(provider, language_mode
     assert wait_for(lambda: chat(desk), 180) == ["Back."]
     assert chat(desk, channel="toast") == ["Once"]
     assert provider.requests[2]["messages"] == provider.requests[1]["messages"]
+
+
+def test_a_hanging_model_holds_up_nobody_else(provider, language_model, idle_server):
+    over = threading.Event()
+    provider.respond = lambda body: over.wait(600) and Answer("At last.")
+    language_model.timeout = 600
+    stuck = [assisted(model=language_model) for _ in range(70)]
+    coached = assisted(AssistantProfile.objects.get(is_default=True).freeze())
+    for desk in stuck:
+        desk.post("assistant/chat", text="Help me")
+    idle_server.start()
+    wait_for(lambda: len(provider.requests) >= 70, 180)
+    coached.post("assistant/chat", text="Is this offer good?")
+    wait_for(lambda: chat(coached))
+    over.set()
+    for desk in stuck:
+        assert wait_for(partial(chat, desk)) == ["At last."]
+    assert len(provider.requests) == 70

@@ -40,8 +40,8 @@ export function startPreferences(desk) {
   const showChanges = whenChanged(show);
   function render() {
     if (!desk.state.assistant) return;
-    const { thinking, board, highlight, confirmation, ...preferences } = desk.state.assistant;
-    showChanges(preferences);
+    const { enabled, capabilities, autonomy, highest_autonomy, outlet } = desk.state.assistant;
+    showChanges({ enabled, capabilities, autonomy, highest_autonomy, outlet });
   }
 
   byId("assistant-on").addEventListener("change", ({ target }) => change({ enabled: target.checked }));
