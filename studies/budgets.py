@@ -5,10 +5,16 @@ from parley.people.scopes import within
 from studies.design.document import Design
 from studies.models import Participant, Study
 
+GROUP_OVER_BUDGET = "group_over_budget"
+
+
+def was_refused(scope: str) -> bool:
+    return LLMCall.objects.filter(within(scope), status=LLMCall.Status.OVER_BUDGET).exists()
+
 
 def has_run_out(participant: Participant) -> bool:
-    """Whether any budget has refused one of the participant's calls."""
-    return LLMCall.objects.filter(within(participant.scope), status=LLMCall.Status.OVER_BUDGET).exists()
+    """Whether any budget has refused one of the participant's calls, or one of their group's."""
+    return GROUP_OVER_BUDGET in participant.flags or was_refused(participant.scope)
 
 
 def budget_of(study: Study) -> Budget:

@@ -2,6 +2,7 @@
 
 import logging
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 
 from parley.documents import DocumentError
 from studies.actions.copying import import_study
@@ -16,6 +17,12 @@ BUNDLED = ["demo", "mediated-room"]
 
 def bundled_file(slug: str) -> bytes:
     return (files("studies") / f"bundled/{slug}.yaml").read_bytes()
+
+
+def examples() -> dict[str, Traversable]:
+    """The studies that `parley study load --example` adds, by slug."""
+    folder = sorted((files("studies") / "bundled/examples").iterdir(), key=lambda file: file.name)
+    return {file.name.removesuffix(".yaml"): file for file in folder}
 
 
 def load_bundled() -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from studies.design.freezing import materials_of
+from studies.drafts.freezing import materials_of
 from studies.models import Study
 
 

@@ -8,9 +8,9 @@ from django.db import transaction
 
 from parley.documents import DocumentError
 from studies.design.document import Design
-from studies.design.files import Running, read_study, running_of
-from studies.design.freezing import freeze
-from studies.design.thawing import thaw, thaw_steps
+from studies.drafts.files import Running, read_study, running_of
+from studies.drafts.freezing import freeze
+from studies.drafts.thawing import thaw, thaw_steps
 from studies.models import Study
 from studies.models.study import new_seed
 

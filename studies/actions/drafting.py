@@ -13,7 +13,7 @@ from studies.actions.locks import lock_study
 from studies.actions.log import log_act
 from studies.design.document import MAX_ITEMS
 from studies.design.items import ItemSpec
-from studies.design.thawing import thaw_items
+from studies.drafts.thawing import thaw_items
 from studies.models import Step, Study
 
 APPLY_AT_ONCE = ("capacity", "needs_personal_link", "max_cost", "max_tokens")

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
@@ -12,16 +12,18 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from parley.commands import Refused
+from parley.live.actions import hand_over
 from parley.llm.budgets import set_budget
 from parley.people.models import Guest
-from studies.actions.locks import lock_study
+from studies.actions.locks import lock_participant, lock_study
 from studies.actions.progress import arrive
 from studies.actions.timeouts import queue_idle_check
 from studies.budgets import can_fund_another
 from studies.design.conditions import Levels, crossed, orders
+from studies.exit_statuses import PAGES, Refusal
 from studies.models import Participant, PersonalLink, Pilot, Study, TurnedAway, Version
 from studies.models.record import HOLDS_A_PLACE
-from studies.ways_out import PAGES, Refusal
+from studies.signals import participant_moving
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,19 @@ class Arrival:
     outside_id: str = ""
     # Whether they may enter a study that takes personal links only.
     is_invited: bool = False
+    # Whether they have said that they are not the person who last took this study in their browser.
+    may_share_browser: bool = False
+    # The URL parameters that the study keeps.
+    parameters: dict[str, str] = field(default_factory=dict)
 
 
 def identity_of(study: Study, outside_id: str, guest: Guest | None = None) -> str:
     who = f"id:{outside_id.casefold()}" if outside_id or guest is None else f"guest:{guest.pk}"
     return salted_hmac("studies.identity", f"{study.pk}:{who}", algorithm="sha256").hexdigest()
+
+
+def is_full(study: Study) -> bool:
+    return study.participants.filter(HOLDS_A_PLACE, is_test=False).count() >= study.capacity
 
 
 def enrol(study: Study, arrival: Arrival) -> Participant:
@@ -55,13 +65,14 @@ def enrol(study: Study, arrival: Arrival) -> Participant:
     raise Refused(result, str(PAGES[result][1]))
 
 
-def enrol_by_link(link: PersonalLink, guest: Guest) -> Participant:
+def enrol_by_link(link: PersonalLink, guest: Guest, parameters: dict[str, str] | None = None) -> Participant:
     """Takes the study's lock. The link's identity is what makes it single-use."""
     participant = link.participant
     if participant and participant.guest_id in (None, guest.pk):
         return participant
     outside_id = link.label or f"link-{link.pk}"
-    participant = enrol(link.study, Arrival(guest, "personal_link", outside_id, is_invited=True))
+    arrival = Arrival(guest, "personal_link", outside_id, is_invited=True, parameters=parameters or {})
+    participant = enrol(link.study, arrival)
     PersonalLink.objects.filter(pk=link.pk).update(participant=participant)
     return participant
 
@@ -78,18 +89,32 @@ def enrol_test(
     """A preview or a pilot's bot, which takes no place. Takes the study's lock."""
     study = lock_study(version.study)
     participant = Participant(study=study, version=version, guest=guest, is_test=True, pilot=pilot)
-    participant.source = "pilot" if pilot else "preview"
+    participant.source = ("simulated" if "model" in pilot.simulation else "pilot") if pilot else "preview"
     participant.identity = participant.token.hex
     return _start(participant, cell, order)
+
+
+def move_to_browser(participant: Participant, guest: Guest) -> Participant:
+    """Hand over this study's seats alone: the old browser's cookie would open other studies too.
+
+    Call it in a transaction. It takes the participant's lock, and those of their lobbies and groups.
+    """
+    participant = lock_participant(participant)
+    if participant.guest_id and participant.guest_id != guest.pk:
+        participant_moving.send(Participant, participant=participant, guest=guest)
+        hand_over(participant.study.ownership.scope, participant.guest_id, guest.pk)
+        participant.guest = guest
+        participant.save(update_fields=["guest"])
+    return participant
 
 
 def _admit(study: Study, arrival: Arrival) -> Participant | Refusal:
     identity = identity_of(study, arrival.outside_id, arrival.guest)
     people = study.participants.filter(is_test=False)
     known = people.filter(identity=identity).first()
-    # Editing the id in a link must not draw a new condition. Invited people may share a lab computer.
-    if known is None and not arrival.is_invited:
-        known = people.filter(guest=arrival.guest).last()
+    earlier = [] if known else list(people.filter(guest=arrival.guest))
+    if earlier and not (arrival.is_invited or arrival.may_share_browser):
+        known = earlier[-1]
     if known:
         return known if known.guest_id in (None, arrival.guest.pk) else Refusal.TAKEN_PART
     version = study.current_version
@@ -97,12 +122,19 @@ def _admit(study: Study, arrival: Arrival) -> Participant | Refusal:
         return Refusal.CLOSED
     if study.needs_personal_link and not arrival.is_invited:
         return Refusal.NEEDS_LINK
-    if people.filter(HOLDS_A_PLACE).count() >= study.capacity:
+    if is_full(study):
         return Refusal.FULL
     if study.status == Study.Status.PAUSED or not can_fund_another(study, version.design):
         return Refusal.PAUSED
     participant = Participant(study=study, version=version, guest=arrival.guest, identity=identity)
     participant.source, participant.outside_id = arrival.source, arrival.outside_id
+    participant.parameters = arrival.parameters
+    for other in earlier:
+        # Nothing of theirs may stay open in a browser that somebody else now uses.
+        move_to_browser(other, Guest.objects.create())
+        if not arrival.is_invited:
+            # It may be the same person, who edited their link to draw another condition.
+            participant.flags = {"shared_browser": f"{other.code} had used it."}
     return _start(participant, None, None)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from studies.models import Act, Study
-from studies.steps.base import Place
+from studies.step_kind import CurrentStep
 
 
 def log_act(study: Study, researcher: User | None, kind: str, **value: Any) -> None:
@@ -14,14 +14,14 @@ def log_act(study: Study, researcher: User | None, kind: str, **value: Any) -> N
     )
 
 
-def log_act_on(place: Place, researcher: User | None, kind: str, **value: Any) -> None:
-    participant = place.participant
+def log_act_on(current: CurrentStep, researcher: User | None, kind: str, **value: Any) -> None:
+    participant = current.participant
     Act.objects.create(
         study_id=participant.study_id,
         version_id=participant.version_id,
         participant=participant,
-        position=place.visit.position,
-        session_id=place.visit.session_id,
+        position=current.visit.position,
+        session_id=current.visit.session_id,
         researcher=researcher,
         kind=kind,
         value=value,

@@ -3,89 +3,93 @@
 from django.db import transaction
 from django.utils import timezone
 
-from studies.actions.exits import leave, place_of
+from parley.live.actions import add_flag
+from studies.actions.exits import leave, stored_step
 from studies.actions.locks import lock_participant
+from studies.exit_statuses import ExitStatus
 from studies.models import Participant, Visit
-from studies.steps import kind_of
-from studies.steps.base import FormData, Go, Place, Verdict
-from studies.surveys.forms import SurveyForm
-from studies.ways_out import WayOut
+from studies.piping.showing import form_at, is_skipped
+from studies.step_kind import CurrentStep, FormData, Transition, Verdict, kind_of
 
 
 @transaction.atomic
-def current_place(participant: Participant) -> Place | None:
+def current_step(participant: Participant) -> CurrentStep | None:
     """Where they are, after passing any stop that has ended, or None if they have left. Takes their lock."""
-    place = place_of(lock_participant(participant))
-    return _follow(place, kind_of(place.step).settle(place)) if place else None
+    current = stored_step(lock_participant(participant))
+    return _follow(current, kind_of(current.step).settle(current)) if current else None
 
 
 @transaction.atomic
-def submit(participant: Participant, turn: str, data: FormData) -> Place | None:
+def submit(participant: Participant, turn: str, data: FormData) -> CurrentStep | None:
     """Hand in a page, and return where they are then. Only the current turn counts. Takes their lock."""
-    place = current_place(participant)
-    if place is None or turn != place.visit.turn:
-        return place
-    _note_active(place.participant)
-    return _follow(place, kind_of(place.step).submit(place, data), has_changed=True)
+    current = current_step(participant)
+    if current is None or turn != current.visit.turn:
+        return current
+    _note_active(current.participant)
+    return _follow(current, kind_of(current.step).submit(current, data), has_changed=True)
 
 
 @transaction.atomic
 def save_draft(participant: Participant, turn: str, data: FormData) -> None:
     """Keep answers that are not handed in yet, so that a reload loses none. Takes their lock."""
-    place = place_of(lock_participant(participant))
-    if place and turn == place.visit.turn:
-        place.visit.draft = SurveyForm(place.stop.items, data).as_draft()
-        place.visit.save(update_fields=["draft"])
-        _note_active(place.participant)
+    current = stored_step(lock_participant(participant))
+    if current and turn == current.visit.turn:
+        current.visit.draft = form_at(current, data).as_draft()
+        current.visit.save(update_fields=["draft"])
+        _note_active(current.participant)
 
 
 def note_seen(participant: Participant) -> None:
-    Participant.objects.filter(pk=participant.pk, way_out="").update(seen_at=timezone.now())
+    Participant.objects.filter(pk=participant.pk, exit_status="").update(seen_at=timezone.now())
 
 
 @transaction.atomic
 def flag_participant(participant: Participant, flag: str, cause: str) -> None:
     """Record a departure from the design for the export. A flag keeps its first cause. Takes their lock."""
     participant = lock_participant(participant)
-    if participant.way_out != WayOut.WITHDRAWN:
-        participant.flags.setdefault(flag, cause)
-        participant.save(update_fields=["flags"])
+    if participant.exit_status != ExitStatus.WITHDRAWN:
+        add_flag(participant, flag, cause)
 
 
-def arrive(participant: Participant) -> Place | None:
+def arrive(participant: Participant) -> CurrentStep | None:
     """Open the stop at the participant's position. Needs their lock."""
+    while participant.position < len(participant.plan) and is_skipped(participant):
+        participant.position += 1
+        participant.save(update_fields=["position"])
     if participant.position == len(participant.plan):
-        leave(participant, WayOut.DONE)
-        participant.refresh_from_db(fields=["way_out", "left_at"])
+        leave(participant, ExitStatus.DONE)
+        participant.refresh_from_db(fields=["exit_status", "left_at"])
         return None
-    stop = participant.plan[participant.position]
+    planned = participant.plan[participant.position]
     visit = Visit.objects.create(
         participant=participant,
         position=participant.position,
-        step=stop.step.name,
-        levels=stop.levels,
-        round_number=stop.round_number,
-        round_position=stop.round_position,
+        step=planned.step.name,
+        levels=planned.levels,
+        round_number=planned.round_number,
+        round_position=planned.round_position,
         started_at=timezone.now(),
     )
-    place = Place(participant, stop, visit)
-    return _follow(place, kind_of(stop.step).settle(place))
+    current = CurrentStep(participant, planned, visit)
+    return _follow(current, kind_of(planned.step).settle(current))
 
 
-def _follow(place: Place, verdict: Verdict, *, has_changed: bool = False) -> Place | None:
-    participant, visit = place.participant, place.visit
-    if verdict == Go.STAY:
+def _follow(current: CurrentStep, verdict: Verdict, *, has_changed: bool = False) -> CurrentStep | None:
+    participant, visit = current.participant, current.visit
+    if verdict == Transition.STAY:
         if has_changed:
             visit.save()
-        return place
-    visit.draft, visit.finished_at = {}, timezone.now() if verdict == Go.NEXT else None
+        return current
+    visit.draft, visit.finished_at = {}, timezone.now() if verdict == Transition.NEXT else None
     visit.save()
-    if isinstance(verdict, WayOut):
+    if isinstance(verdict, ExitStatus):
         leave(participant, verdict)
-        participant.refresh_from_db(fields=["way_out", "left_at"])
+        participant.refresh_from_db(fields=["exit_status", "left_at"])
         return None
     participant.position += 1
-    participant.active_at = max(filter(None, [participant.active_at, kind_of(place.step).last_active(place)]))
+    participant.active_at = max(
+        filter(None, [participant.active_at, kind_of(current.step).last_active(current)])
+    )
     participant.save(update_fields=["position", "active_at"])
     return arrive(participant)
 

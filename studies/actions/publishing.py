@@ -1,7 +1,5 @@
 """Freezing a study's draft, and opening or closing its door. Each function takes the study's lock."""
 
-import hashlib
-
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
@@ -11,8 +9,8 @@ from parley.commands import Refused
 from parley.documents import DocumentError
 from studies.actions.locks import lock_study
 from studies.actions.log import log_act
-from studies.design.checks import problems_of
-from studies.design.freezing import freeze
+from studies.drafts.checks import problems_of
+from studies.drafts.freezing import freeze
 from studies.models import Study, Version
 
 
@@ -36,9 +34,7 @@ def checked_version(study: Study) -> Version:
         raise Unfit(problems)
     if study.current_version and study.current_version.design == design:
         return study.current_version
-    document = design.as_text()
-    digest = hashlib.sha256(document.encode()).hexdigest()
-    return study.versions.get_or_create(hash=digest, defaults={"document": document})[0]
+    return study.versions.get_or_create(hash=design.digest, defaults={"document": design.as_text()})[0]
 
 
 @transaction.atomic

@@ -1,3 +1,4 @@
 from studies.admin import factors, participants, steps, studies
+from studies.admin.prolific import accounts
 
-__all__ = ["factors", "participants", "steps", "studies"]
+__all__ = ["accounts", "factors", "participants", "steps", "studies"]

@@ -10,8 +10,9 @@ from unfold.admin import ModelAdmin
 
 from mediation.rooms.api import Room
 from parley.commands import Refused
+from parley.live.models import Notice
 from studies.actions import oversight
-from studies.admin.pages.frame import render_page, whole_number
+from studies.admin.frame import render_page, whole_number
 from studies.admin.round_settings import MEDIA_CSS
 from studies.design.conditions import label_of
 from studies.models import Participant
@@ -36,7 +37,7 @@ class ParticipantAdmin(ModelAdmin):
     menu_icon = "groups"
     researchers_may = ("view",)
     list_display = ("code", "study", "status", "condition", "source", "enrolled_at")
-    list_filter = (OwnStudyFilter, "way_out", "is_test")
+    list_filter = (OwnStudyFilter, "exit_status", "is_test")
     list_select_related = ("study",)
     search_fields = ("outside_id",)
     search_help_text = "A number such as P0012, or an outside id"
@@ -65,7 +66,7 @@ class ParticipantAdmin(ModelAdmin):
         return format_html('<span class="study-link">{}</span>', participant.code)
 
     def status(self, participant: Participant) -> str:
-        return participant.get_way_out_display() or "Under way"
+        return participant.get_exit_status_display() or "Under way"
 
     def condition(self, participant: Participant) -> str:
         return label_of(participant.cell)
@@ -91,6 +92,7 @@ class ParticipantAdmin(ModelAdmin):
             "visits": visits,
             "session": next((v.session for v in visits if v.session and v.session.is_running), None),
             "open_room": Room.objects.filter(ended_at=None, pk__in=rooms).only("pk").first(),
+            "notices": Notice.objects.filter(scope=participant.scope, deadline=None),
             "acts": participant.acts.select_related("researcher"),
         }
         return render_page(request, participant.study, "participant", participant.code, context)
@@ -101,7 +103,7 @@ def _act(request: Any, participant: Participant) -> str:
     match form.get("act"):
         case "message":
             oversight.send_message(participant, researcher, form.get("text", ""))
-            return "The message is sent."
+            return "The message is on its way. Below you can see when they have read it."
         case "extend":
             oversight.extend_time(participant, researcher, whole_number(form.get("minutes")))
             return "They have more time."

@@ -7,18 +7,19 @@ from django.http import Http404, HttpRequest
 from unfold import widgets
 
 from studies.actions.drafting import next_item_position, place_step
+from studies.admin.fields import EmbeddedImageField
 from studies.admin.parts import PartAdmin, PartInline, name_is_taken, study_in_hand
 from studies.admin.round_settings import SETTINGS, changes_field
 from studies.design.document import MAX_ITEMS
-from studies.design.items import AGREEMENT, WITH_RANGE, ItemKind
+from studies.design.items import AGREEMENT, SCORED, WITH_OPTIONS, WITH_RANGE, ItemKind
 from studies.models import Item, Step, Study
-from studies.steps import KINDS
-from studies.steps.base import StepKind
+from studies.step_kind import StepKind, step_kinds
 
 THEMED_WIDGETS: dict[type[forms.Widget], Any] = {
     forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
     forms.Textarea: widgets.UnfoldAdminTextareaWidget,
+    forms.CheckboxSelectMultiple: widgets.UnfoldAdminCheckboxSelectMultipleWidget,
     forms.Select: widgets.UnfoldAdminSelectWidget,
     forms.CheckboxInput: widgets.UnfoldBooleanSwitchWidget,
 }
@@ -27,17 +28,25 @@ UNUSED_BY = {
     "options": (ItemKind.NUMBER, ItemKind.TEXT),
     "minimum": tuple(set(ItemKind) - set(WITH_RANGE)),
     "maximum": tuple(set(ItemKind) - set(WITH_RANGE)),
-    "scale": tuple(set(ItemKind) - {ItemKind.LIKERT, *WITH_RANGE}),
+    "scale": tuple(set(ItemKind) - set(SCORED)),
+    "summed": tuple(set(ItemKind) - {ItemKind.LIKERT, *WITH_RANGE}),
+    "shuffle_options": tuple(set(ItemKind) - set(WITH_OPTIONS)),
     "reverse": tuple(set(ItemKind) - {ItemKind.LIKERT, *WITH_RANGE}),
 }
 
 
 class ItemForm(forms.ModelForm[Item]):
+    new_image = EmbeddedImageField(label="Image", required=False, widget=widgets.UnfoldAdminFileFieldWidget)
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["options"].initial = "\n".join(AGREEMENT)
         self.fields["position"].required = False
-        for name, rows in [("text", 2), ("options", 5), ("correct", 1)]:
+        if self.instance.image:
+            self.fields[
+                "new_image"
+            ].help_text = "It has one. Choose another, or empty the alt text to remove it."
+        for name, rows in [("text", 2), ("options", 5), ("correct", 1), ("show_if", 1)]:
             self.fields[name].widget.attrs["rows"] = rows
         for name, kinds in UNUSED_BY.items():
             self.fields[name].widget.attrs["data-unused-by"] = " ".join(sorted(kinds))
@@ -52,6 +61,8 @@ class ItemForm(forms.ModelForm[Item]):
         for name, kinds in UNUSED_BY.items():
             if cleaned.get("kind") in kinds:
                 cleaned[name] = Item._meta.get_field(name).get_default()  # type: ignore[union-attr]
+        kept = self.instance.image if cleaned.get("image_alt") else ""
+        self.instance.image = cleaned.get("new_image") or kept
         return cleaned
 
 
@@ -60,14 +71,15 @@ class ItemInline(PartInline):
     form = ItemForm
     fields = (
         *("name", "kind", "text", "options", "minimum", "maximum", "correct"),
-        *("required", "scale", "reverse", "only_for", "position"),
+        *("required", "scale", "reverse", "summed", "shuffle_options", "new_image", "image_alt"),
+        *("only_for", "role", "show_if", "citation", "position"),
     )
     ordering_field = "position"
     hide_ordering_field = True
     max_num = MAX_ITEMS
 
     def get_extra(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> int:
-        return 0 if obj else 1
+        return 0 if obj or _kind_in_hand(request, obj).has_rounds else 1
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return _without_unused_conditions(self.fields, study_in_hand(request))
@@ -95,6 +107,8 @@ class StepForm(forms.ModelForm[Step]):
         self.initial = {**self.initial, **defaults, **self.instance.options}
         if after := self.fields.get("after"):
             self._offer_places(after)
+        if show_if := self.fields.get("show_if"):
+            show_if.widget.attrs["rows"] = 1
         if "text" in self.fields and (self.step_kind.has_items or self.option_names):
             # The questions or the settings below are what one came for.
             self.fields["text"].widget.attrs["rows"] = 3
@@ -126,6 +140,7 @@ class StepAdmin(PartAdmin):
             *_option_fields(request, kind),
             *(["timing"] if kind.may_repeat else []),
             "only_for",
+            *(["show_if"] if kind.may_be_skipped else []),
         ]
         fields = _without_unused_conditions(own, study_in_hand(request))
         fieldsets = [(kind.label, {"fields": fields, "description": kind.description})]
@@ -134,7 +149,10 @@ class StepAdmin(PartAdmin):
         )
 
     def get_inlines(self, request: HttpRequest, obj: Step | None) -> list[Any]:
-        return [ItemInline] if _kind_in_hand(request, obj).has_items else []
+        kind = _kind_in_hand(request, obj)
+        # A script may post a round's form with no part for questions.
+        is_left_out = kind.has_rounds and request.method == "POST" and "items-TOTAL_FORMS" not in request.POST
+        return [ItemInline] if kind.has_items and not is_left_out else []
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         kind = _kind_in_hand(request, obj)
@@ -158,7 +176,7 @@ class StepAdmin(PartAdmin):
         return {"title": kind.default_title, "name": next(name for name in names if name not in taken)}
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], **kwargs: Any) -> Any:
-        context["may_import_items"] = kwargs["obj"] and KINDS[kwargs["obj"].kind].has_items
+        context["may_import_items"] = kwargs["obj"] and step_kinds()[kwargs["obj"].kind].has_items
         return super().render_change_form(request, context, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Step, form: Any, change: bool) -> None:
@@ -174,7 +192,7 @@ class StepAdmin(PartAdmin):
 
 
 def _kind_in_hand(request: HttpRequest, step: Step | None) -> StepKind:
-    kind = KINDS.get(step.kind if step else request.GET.get("kind", ""))
+    kind = step_kinds().get(step.kind if step else request.GET.get("kind", ""))
     if kind is None:
         raise Http404
     return kind

@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
@@ -15,16 +16,18 @@ from negotiation.models import Partner, Scenario
 from studies.actions.copying import add_starter_steps
 from studies.actions.drafting import save_settings
 from studies.actions.erasure import delete_study
-from studies.admin.pages import page_urls, tabs_of
+from studies.admin.fields import RedirectsField, checked_rule
+from studies.admin.frame import tabs_of
+from studies.admin.pages import page_urls
 from studies.admin.parts import STUDY_IN_HAND, StudyFields, design_url
-from studies.admin.round_settings import MEDIA_CSS, MEDIA_JS, SETTINGS
+from studies.admin.round_settings import MEDIA_CSS, MEDIA_JS
+from studies.design.treatment import SECTIONS, settings_in
+from studies.exit_statuses import ExitStatus
 from studies.models import Study
 from studies.prolific.actions.recruiting import unfinished_business
 from studies.sharing import share_materials, studies_of
-from studies.ways_out import WayOut
 
-DESK = ("view", "may_switch_view", "tools", "generator")
-SUPPORT = ("assistant", "assistant_starts_on", "autonomy", "capabilities", "proactive", "guard", "autopilot")
+WHERE_THEY_HOLD = "These hold wherever no factor and no step says otherwise."
 
 
 @admin.register(Study)
@@ -50,7 +53,7 @@ class StudyAdmin(StudyFields, ModelAdmin):
         )
     ]
     fieldsets = [
-        (None, {"fields": ["title", "slug", "contact", "completion_text", "collaborators"]}),
+        (None, {"fields": ["title", "slug", "language", "contact", "completion_text", "collaborators"]}),
         (
             "Enrolment",
             {
@@ -65,14 +68,16 @@ class StudyAdmin(StudyFields, ModelAdmin):
             },
         ),
         (
-            "Rounds",
+            "Panels",
             {
-                "description": "These hold wherever no factor and no step says otherwise.",
-                "fields": [name for name in SETTINGS if name not in (*DESK, *SUPPORT)],
+                "description": "For people who come from SONA, Qualtrics or another site, and go back there.",
+                "fields": ["url_parameters", "redirects"],
             },
         ),
-        ("Assistant and autopilot", {"fields": SUPPORT}),
-        ("Desk", {"fields": DESK}),
+        *(
+            (section, {"description": WHERE_THEY_HOLD, "fields": settings_in(section)})
+            for section in SECTIONS
+        ),
         (
             "LLM budgets",
             {
@@ -93,7 +98,7 @@ class StudyAdmin(StudyFields, ModelAdmin):
         js = MEDIA_JS
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
-        finished = Q(participants__way_out=WayOut.DONE, participants__is_test=False)
+        finished = Q(participants__exit_status=ExitStatus.DONE, participants__is_test=False)
         return (
             studies_of(request.user).annotate(finished=Count("participants", filter=finished)).order_by("-pk")
         )
@@ -139,7 +144,11 @@ class StudyAdmin(StudyFields, ModelAdmin):
             if not people.exists():
                 field.help_text = "This site has no other researcher. A superuser adds them under Users."
             return field
+        if db_field.name == "redirects":
+            return RedirectsField()
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if db_field.name == "url_parameters":
+            field.validators.append(partial(checked_rule, db_field.name))
         if db_field.name == "completion_text":
             field.widget.attrs["rows"] = 3
         return field
@@ -154,7 +163,8 @@ class StudyAdmin(StudyFields, ModelAdmin):
         if change:
             save_settings(obj, form.changed_data, request.user)
         else:
-            obj.owner = request.user
+            # The setting's own default is what studies and files from before it did.
+            obj.owner, obj.starting_draft = request.user, "empty"  # type: ignore[attr-defined]
             obj.save()
             add_starter_steps(obj)
         share_materials(obj)
@@ -187,5 +197,5 @@ def _is_owner(request: HttpRequest, study: Study | None) -> bool:
 def _still_running(study: Study) -> list[str]:
     if study.status in (Study.Status.OPEN, Study.Status.PAUSED):
         return ["The study is not closed. Close it on its dashboard, and export what you need."]
-    under_way = study.participants.filter(is_test=False, way_out="")
+    under_way = study.participants.filter(is_test=False, exit_status="")
     return [f"{participant} is still under way." for participant in under_way[:20]]

@@ -3,6 +3,7 @@
 Stored versions must always open, so a new field needs a default that keeps the old behaviour.
 """
 
+import hashlib
 import json
 from collections.abc import Iterator
 from decimal import Decimal
@@ -14,7 +15,9 @@ from pydantic import Field
 from negotiation.specs import GeneratorSpec, PartnerSpec, ScenarioSpec, Spec
 from parley.llm.spec import ModelSpec
 from studies.design.items import ItemSpec, Name, OnlyFor, Prose
+from studies.design.panels import Link, ParameterNames
 from studies.design.treatment import Changes, Treatment
+from studies.design.variables import ShowIf
 from support_agent.specs import AssistantSpec, AutopilotSpec
 
 MAX_STUDY_STEPS = 100
@@ -37,12 +40,13 @@ class WhenBudgetEnds(models.TextChoices):
 
 class StepSpec(Spec):
     name: Name
-    # A key of `studies.steps.KINDS`. The kind reads `options`.
+    # The name of one of PARLEY_STEP_KINDS. The kind reads `options`.
     kind: str
     title: str = Field(min_length=1, max_length=200)
     text: Prose = ""
     timing: Timing = Timing.ONCE
     only_for: OnlyFor = {}
+    show_if: ShowIf = ""
     options: dict[str, Any] = {}
     changes: Changes = {}
     items: tuple[ItemSpec, ...] = Field(default=(), max_length=MAX_ITEMS)
@@ -80,6 +84,9 @@ class Rules(Spec):
     participant_max_cost: Decimal = Field(default=Decimal("0.50"), ge=0, max_digits=10, decimal_places=2)
     participant_max_tokens: int | None = Field(default=None, ge=0, lt=2**31)
     when_budget_ends: WhenBudgetEnds = WhenBudgetEnds.CONTINUE
+    language: str = Field(default="", max_length=20)
+    url_parameters: ParameterNames = ""
+    redirects: dict[Name, Link] = {}
 
 
 class Design(Spec):
@@ -94,6 +101,10 @@ class Design(Spec):
     def as_text(self) -> str:
         """One spelling, whose SHA-256 is the version's hash."""
         return json.dumps(self.model_dump(mode="json"), sort_keys=True, indent=1, ensure_ascii=False) + "\n"
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.as_text().encode()).hexdigest()
 
     def models(self) -> list[ModelSpec]:
         """Every language model that it names, in its materials or in a step's options."""
@@ -114,12 +125,12 @@ class Design(Spec):
 
 
 def is_model(value: Any) -> bool:
-    return isinstance(value, dict) and value.keys() == ModelSpec.model_fields.keys()
+    return isinstance(value, dict) and {"name", "provider", "model", "api_key_env"} <= value.keys()
 
 
 def _models_in(value: Any) -> Iterator[dict[str, Any]]:
     if is_model(value):
         yield value
-    elif isinstance(value, dict | list | tuple):
+    if isinstance(value, dict | list | tuple):
         for child in value.values() if isinstance(value, dict) else value:
             yield from _models_in(child)

@@ -1,16 +1,22 @@
 """A question, as a study version freezes it."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from django.db import models
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from negotiation.specs import Spec
+from studies.design.variables import ShowIf
 
 NAME_PATTERN = r"^[a-z][a-z0-9_]{0,39}$"
 NAME_RULE = "Use lower-case letters, digits and _, starting with a letter, as in trust_1."
 MAX_OPTIONS = 300
+MAX_IMAGE_BYTES = 200_000
+IMAGE_PATTERN = r"^(data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/]+=*)?$"
+ALLOCATION = re.compile(r"(-?\d{1,6}) */ *(-?\d{1,6})")
+# How a question begins whose wording could not come with Parley.
+TO_BE_FILLED = "[Fill in"
 AGREEMENT = ("Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agree")
 
 
@@ -37,11 +43,12 @@ class ItemKind(models.TextChoices):
     SLIDER = "slider"
     TEXT = "text"
     ATTENTION = "attention", "Attention check"
+    ALLOCATION = "allocation", "Allocation between self and other"
 
 
-WITH_OPTIONS = (ItemKind.LIKERT, ItemKind.SINGLE, ItemKind.MULTIPLE, ItemKind.ATTENTION)
+WITH_OPTIONS = (ItemKind.LIKERT, ItemKind.SINGLE, ItemKind.MULTIPLE, ItemKind.ATTENTION, ItemKind.ALLOCATION)
 WITH_RANGE = (ItemKind.NUMBER, ItemKind.SLIDER)
-SCORED = (ItemKind.LIKERT, *WITH_RANGE)
+SCORED = (ItemKind.LIKERT, ItemKind.ALLOCATION, *WITH_RANGE)
 
 
 class ItemSpec(Spec):
@@ -58,7 +65,34 @@ class ItemSpec(Spec):
     required: bool = True
     reverse: bool = False
     scale: Name | None = None
+    summed: bool = False
     only_for: OnlyFor = {}
+    show_if: ShowIf = ""
+    role: Literal["first", "second"] | None = None
+    shuffle_options: bool = False
+    image: str = Field(default="", pattern=IMAGE_PATTERN, max_length=MAX_IMAGE_BYTES * 4 // 3 + 40)
+    image_alt: str = Field(default="", max_length=500)
+    citation: str = Field(default="", max_length=500)
+
+    @property
+    def allocations(self) -> list[tuple[int, int]]:
+        """For each option, what it gives to oneself and to the other."""
+        return [(int(found[1]), int(found[2])) for found in map(ALLOCATION.fullmatch, self.options) if found]
+
+    @model_validator(mode="after")
+    def extras_fit(self) -> Self:
+        if self.image and not self.image_alt.strip():
+            raise ValueError("Describe the image in its alt text, for people who cannot see it")
+        if self.shuffle_options and self.kind not in WITH_OPTIONS:
+            raise ValueError(f"A {self.kind} item has no options to shuffle")
+        if self.summed and not self.scale:
+            raise ValueError("Only the items of a scale can be summed. Name the scale")
+        if self.kind == ItemKind.ALLOCATION:
+            if len(self.allocations) < len(self.options):
+                raise ValueError("Write each allocation as own/other's, like 85/76")
+            if self.reverse or self.summed:
+                raise ValueError("A scale of allocations is scored as an angle, and not reversed or summed")
+        return self
 
     @model_validator(mode="after")
     def options_fit(self) -> Self:

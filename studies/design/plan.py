@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from studies.design.conditions import Levels, applies
 from studies.design.document import Design, StepSpec, Timing
 from studies.design.items import ItemSpec
-from studies.steps import kind_of
+from studies.design.kinds import installed_kinds
 
 
 @dataclass(frozen=True)
-class Stop:
+class PlannedStep:
     """One showing of a step."""
 
     step: StepSpec
@@ -26,20 +26,24 @@ class Stop:
 
 
 def counted_rounds(design: Design, cell: Levels) -> int:
-    steps = (step for step in design.steps if kind_of(step).is_counted and applies(step.only_for, cell))
-    return sum(kind_of(step).rounds(step) for step in steps)
+    steps = (
+        step
+        for step in design.steps
+        if installed_kinds()[step.kind].is_counted and applies(step.only_for, cell)
+    )
+    return sum(installed_kinds()[step.kind].rounds(step) for step in steps)
 
 
-def plan_for(design: Design, cell: Levels, order: list[Levels]) -> list[Stop]:
+def plan_for(design: Design, cell: Levels, order: list[Levels]) -> list[PlannedStep]:
     """The counted rounds are split into equal blocks, one for each condition of `order`."""
     total, played = counted_rounds(design, cell), 0
-    stops: list[Stop] = []
+    plan: list[PlannedStep] = []
     for index, step in enumerate(design.steps):
-        kind = kind_of(step)
+        kind = installed_kinds()[step.kind]
         if step.timing != Timing.ONCE or not applies(step.only_for, cell):
             continue
         if not kind.has_rounds:
-            stops.append(Stop(step, cell))
+            plan.append(PlannedStep(step, cell))
             continue
         before = _attached(design.steps[:index][::-1], Timing.BEFORE_EACH_ROUND, cell)[::-1]
         after = _attached(design.steps[index + 1 :], Timing.AFTER_EACH_ROUND, cell)
@@ -47,16 +51,18 @@ def plan_for(design: Design, cell: Levels, order: list[Levels]) -> list[Stop]:
             levels = cell | order[played * len(order) // total] if kind.is_counted else cell
             played += kind.is_counted
             shown = [page for page in (*before, step, *after) if applies(page.only_for, levels)]
-            position = len(stops) + shown.index(step)
-            stops += [Stop(page, levels, played if kind.is_counted else None, position) for page in shown]
-    return stops
+            position = len(plan) + shown.index(step)
+            plan += [
+                PlannedStep(page, levels, played if kind.is_counted else None, position) for page in shown
+            ]
+    return plan
 
 
 def _attached(neighbours: tuple[StepSpec, ...], timing: Timing, cell: Levels) -> list[StepSpec]:
     """The steps with this timing, up to the nearest other step with rounds that the cell plays."""
     found = []
     for step in neighbours:
-        if kind_of(step).has_rounds and applies(step.only_for, cell):
+        if installed_kinds()[step.kind].has_rounds and applies(step.only_for, cell):
             break
         if step.timing == timing:
             found.append(step)

@@ -59,6 +59,13 @@ def _columns(selection: Selection) -> list[Column]:
             "is_correct", "boolean", "Empty unless the question has a correct answer.", "answer.is_correct"
         ),
         Column("at", "time", "When the page was handed in.", "answer.created_at"),
+        Column("place", "integer", "Where the question stood on its page, from 1.", "answer.place"),
+        Column(
+            "option_order",
+            "json",
+            "If the options were shuffled, their numbers in the order shown.",
+            "answer.option_order",
+        ),
     ]
 
 

@@ -18,6 +18,8 @@ CHAT_COLUMNS = [
     Column("sender", "text", "The name that a custom agent signed with."),
     Column("is_prompted", "boolean", "0 if the assistant spoke up unasked."),
     Column("text", "text", "The message."),
+    Column("first_word_ms", "integer", "For an answer: milliseconds from the question to its first word."),
+    Column("is_unfinished", "boolean", "1 if it was stopped or broke off."),
 ]
 
 ADVICE_COLUMNS = [

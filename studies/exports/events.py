@@ -47,7 +47,7 @@ def _progress(participant: Participant, visits: dict[int, Visit]) -> Iterator[Ro
                 yield Row(participant, Event(at, STUDY_COMPONENT, Actor.PERSON, kind, {}), visit)
     if participant.left_at:
         event = Event(
-            participant.left_at, STUDY_COMPONENT, Actor.SYSTEM, "left", {"way_out": participant.way_out}
+            participant.left_at, STUDY_COMPONENT, Actor.SYSTEM, "left", {"way_out": participant.exit_status}
         )
         yield Row(participant, event, visits.get(participant.position))
 

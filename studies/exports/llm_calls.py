@@ -26,6 +26,9 @@ COLUMNS = [
     Column("latency_ms", "integer", "Milliseconds that it took."),
     Column("error", "text", "Why it failed."),
     Column("reply", "json", "The text and the tool calls that came back."),
+    Column("first_word_ms", "integer", "Milliseconds until its first word, reasoning aside."),
+    Column("is_fallback", "boolean", "1 if this model stood in for one that failed."),
+    Column("dropped", "text", "Settings that the model did not take, such as temperature."),
 ]
 
 # For a subject that has `calls`.

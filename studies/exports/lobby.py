@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from studies.exports.selection import Batch
+from studies.exports.selection import Batch, Selection
 from studies.exports.tables import Column, Row, Table
 from studies.lobby.models import Ticket
 from studies.lobby.options import LobbyOptions
@@ -24,6 +24,11 @@ COLUMNS = [
 ]
 
 
+def _columns(selection: Selection) -> list[Column]:
+    name = Column("name", "text", "The name that they gave their instructor.")
+    return [*COLUMNS, name] if selection.include_ids else COLUMNS
+
+
 def _rows(batch: Batch) -> Iterator[Row]:
     people = {participant.pk: participant for participant in batch.participants}
     tickets = Ticket.objects.filter(participant__in=people).select_related("lobby", "group")
@@ -32,4 +37,4 @@ def _rows(batch: Batch) -> Iterator[Row]:
         yield Row(people[ticket.participant_id], ticket)
 
 
-LOBBY = Table("lobby", "One participant's wait in one lobby, and their group.", lambda _: COLUMNS, _rows)
+LOBBY = Table("lobby", "One participant's wait in one lobby, and their group.", _columns, _rows)

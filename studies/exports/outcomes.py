@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from negotiation.decisions import Actor
+from negotiation.decisions import Actor, MoveKind
 from negotiation.domains.base import Domain
-from negotiation.models import Move, Session
+from negotiation.models import Move, Seat, Session
 from parley import welfare
 from parley.llm.models import LLMCall
 from studies.design.treatment import Treatment
+from studies.exports.items import Answers, answers_of
 from studies.exports.scales import scores_of
 from studies.exports.selection import Batch, Round, scope_part
 from support_agent.models import Advice
@@ -28,6 +29,7 @@ class Outcome(Round):
     advice: list[Advice]
     calls: list[LLMCall]
     scales: dict[str, float]
+    given: Answers
 
     @cached_property
     def treatment(self) -> Treatment:
@@ -58,7 +60,13 @@ class Outcome(Round):
     @property
     def pareto_distance(self) -> float | None:
         frontier, _ = _landmarks(self.session.domain)
-        return welfare.distance_to_frontier(self.point, frontier) if self.point and frontier else None
+        if not (self.point and frontier):
+            return None
+        # A typed number's frontier is known on a grid, and a deal may lie between two of its points.
+        is_between = self.agreed and any(issue.span for issue in self.session.domain.issues)
+        if is_between and not any(welfare.is_rational(other, self.point) for other in frontier):
+            return 0.0
+        return welfare.distance_to_frontier(self.point, frontier)
 
     @property
     def nash_distance(self) -> float | None:
@@ -76,7 +84,11 @@ class Outcome(Round):
 
     @property
     def ended_by(self) -> str | None:
-        if self.last_move and "participant_left" in self.session.flags:
+        if (
+            self.last_move
+            and self.last_move.kind == MoveKind.STOP
+            and "participant_left" in self.session.flags
+        ):
             return "departure"
         return self.side_of(self.last_move) if self.last_move else None
 
@@ -85,6 +97,10 @@ class Outcome(Round):
         """Advice that later advice replaced before the move could not be followed, so the last counts."""
         last = {each.sent_move_number: each for each in self.advice if each.sent_move_number}
         return sum(each.was_adopted for each in last.values()) / len(last) if last else None
+
+    def absence_of(self, seat: Seat) -> str | None:
+        own = (person for person in self.session.attendances.all() if person.role == seat.role)
+        return next((person.absence or ("gone" if person.is_gone else None) for person in own), None)
 
     def side_of(self, move: Move) -> str:
         if move.role is None:
@@ -98,6 +114,7 @@ class Outcome(Round):
 
 def outcomes_in(batch: Batch) -> Iterator[Outcome]:
     scales = {participant.pk: scores_of(batch, participant) for participant in batch.participants}
+    given = {participant.pk: answers_of(batch, participant) for participant in batch.participants}
     for each in batch.rounds:
         person, session = each.visit.participant_id, str(each.session.pk)
         yield Outcome(
@@ -105,4 +122,5 @@ def outcomes_in(batch: Batch) -> Iterator[Outcome]:
             advice=batch.advice[each.seat.pk],
             calls=[call for call in batch.calls[person] if scope_part(call.scope, "session") == session],
             scales=scales[person][each.visit.position],
+            given=given[person][each.visit.position],
         )

@@ -1,17 +1,20 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from parley.llm.models import LLMCall
 from studies.design.conditions import label_of
 from studies.design.items import ItemKind
+from studies.design.panels import names_in
+from studies.exit_statuses import ExitStatus
+from studies.exports.items import Answers, answers_of, item_columns
 from studies.exports.llm_calls import SPEND_COLUMNS
 from studies.exports.scales import scale_columns, scores_of
 from studies.exports.selection import Batch, Selection
-from studies.exports.tables import Column, Row, Table, factor_columns
+from studies.exports.tables import Column, Row, RowColumn, Table, factor_columns
 from studies.models import Answer, Participant, Visit
 from studies.steps.comprehension import Comprehension
-from studies.ways_out import WayOut
 
 
 @dataclass
@@ -21,6 +24,7 @@ class Person:
     answers: list[Answer]
     calls: list[LLMCall]
     scales: dict[str, float]
+    given: Answers
     flagged_rounds: int
 
     @property
@@ -53,10 +57,17 @@ def people_in(batch: Batch) -> Iterator[Person]:
     for participant in batch.participants:
         visits = list(batch.visits[participant.pk].values())
         answers = [answer for visit in visits for answer in batch.answers[visit.pk]]
-        scales = scores_of(batch, participant)[None]
+        scales, given = scores_of(batch, participant)[None], answers_of(batch, participant)[None]
         yield Person(
-            participant, visits, answers, batch.calls[participant.pk], scales, flagged[participant.pk]
+            participant, visits, answers, batch.calls[participant.pk], scales, given, flagged[participant.pk]
         )
+
+
+def _unless_withdrawn(column: Column) -> Column:
+    def read(row: Row) -> Any:
+        return None if row.subject.participant.exit_status == ExitStatus.WITHDRAWN else column.value(row)
+
+    return RowColumn(column.name, column.type, column.description, read, column.labels)
 
 
 def _columns(selection: Selection) -> Iterator[Column]:
@@ -70,9 +81,18 @@ def _columns(selection: Selection) -> Iterator[Column]:
     yield Column(
         "status",
         "text",
-        f"under_way, or their way out: {', '.join(WayOut.values)}. A withdrawn row holds nothing else.",
-        lambda person: person.participant.way_out or "under_way",
+        f"under_way, or their way out: {', '.join(ExitStatus.values)}. A withdrawn row holds nothing else.",
+        lambda person: person.participant.exit_status or "under_way",
     )
+    yield from map(_unless_withdrawn, _erasable_columns(selection))
+
+
+def _parameter_column(name: str) -> Column:
+    meaning = f"The parameter {name} of the link by which they came."
+    return Column(f"url_{name}", "text", meaning, lambda person: person.participant.parameters.get(name))
+
+
+def _erasable_columns(selection: Selection) -> Iterator[Column]:
     yield from factor_columns(selection, with_within=False)
     yield from [
         Column(
@@ -96,7 +116,10 @@ def _columns(selection: Selection) -> Iterator[Column]:
         ),
     ]
     yield from SPEND_COLUMNS
+    kept = " ".join(version.design.rules.url_parameters.lower() for version in selection.versions.values())
+    yield from map(_parameter_column, dict.fromkeys(names_in(kept)))
     yield from scale_columns(selection, each_round=False)
+    yield from item_columns(selection, each_round=False)
 
 
 PARTICIPANTS = Table(

@@ -8,6 +8,7 @@ from mediation.llm import RULE_BASED
 from mediation.models import RoomSeat
 from mediation.rooms.api import Room, SeatResult
 from mediation.runs.record import RecordedTurn
+from studies.exports.bargaining import draw_columns
 from studies.exports.selection import Batch, Selection
 from studies.exports.tables import Column, ColumnType, Row, Table, factor_columns
 from studies.lobby.models import Seating
@@ -89,13 +90,17 @@ def _measure(name: str) -> Column:
 SETTINGS = [
     Column("step", "text", "The step's name.", "seating.visit.step"),
     Column("scenario", "text", "The scenario's slug.", "room.setup.scenario.slug"),
+    *draw_columns(lambda part: part.room.setup.draw),
     Column("mediator", "text", "The kind of mediator, or none.", "room.setup.mediator"),
     Column("party", "text", "The participant's party."),
     Column(
         "simulated_parties",
         "integer",
         "Seats that were not a person's by the end: by design, to fill the group, or to replace somebody.",
-        lambda part: sum(seat.is_simulated for seat in part.seats.values()),
+        lambda part: sum(
+            seat.is_simulated and (seat.taken_over_after is None or "seat_taken_over" in part.room.flags)
+            for seat in part.seats.values()
+        ),
     ),
 ]
 
@@ -115,6 +120,8 @@ RESULTS = [
         "points, from 0 at walk_away to 1 at best_points. Empty if the room was closed or abandoned.",
         lambda part: part.result and part.result.gain,
     ),
+    _of_seat("absence", "text", "With no deal: away or idle, if the participant was at the end."),
+    _of_seat("was_left_waiting", "boolean", "With no deal: whether another person had gone, or was absent."),
     _of_seat("own_turns", "integer", "Turns from the participant's seat.", "turns"),
     Column("turns", "integer", "Turns by anyone.", "room.turn_count"),
     Column("run", "integer", "The room's run in the admin, with its transcript.", "room.run_id"),

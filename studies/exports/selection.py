@@ -117,7 +117,9 @@ class Batch:
     @cached_property
     def rounds(self) -> list[Round]:
         played = [visit for visits in self.visits.values() for visit in visits.values() if visit.session_id]
-        sessions = Session.objects.prefetch_related("seats").in_bulk([visit.session_id for visit in played])
+        sessions = Session.objects.prefetch_related("seats", "attendances").in_bulk(
+            [visit.session_id for visit in played]
+        )
         wanted = () if self.selection.is_summary else sessions
         moves = _grouped(_plain(Move.objects.filter(session__in=wanted)), "session_id")
         rounds = []

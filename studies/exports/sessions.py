@@ -1,12 +1,18 @@
 from collections.abc import Iterator
+from typing import Any
 
 from negotiation.decisions import Actor
 from negotiation.models import Session
+from studies.design.fields import type_of
+from studies.design.treatment import Treatment
+from studies.exports.bargaining import round_columns
+from studies.exports.items import item_columns
 from studies.exports.llm_calls import SPEND_COLUMNS
 from studies.exports.outcomes import Outcome, outcomes_in
 from studies.exports.scales import scale_columns
 from studies.exports.selection import Selection, scope_part
-from studies.exports.tables import ROUND, SESSION, Column, Row, Table, factor_columns
+from studies.exports.tables import ROUND, SESSION, Column, ColumnType, Row, Table, factor_columns
+from studies.lost_time import is_broken_off
 from studies.models import Visit
 
 SEAT_ACTORS = {
@@ -15,6 +21,7 @@ SEAT_ACTORS = {
     Actor.AUTOPILOT: "autopilot",
     Actor.STALL_NET: "autopilot's stall net",
 }
+ABSENCE = "Between two people: away or idle as it ended with no deal, or gone if they had lost their seat."
 NO_DEAL = "Without a deal, the reserved value."
 
 
@@ -44,7 +51,13 @@ SETTINGS = [
         "partner",
         "text",
         "The name of the agent in the other seat. Empty if a person sat there.",
-        lambda o: getattr(o.other_seat.setup.partner, "name", None),
+        lambda o: (o.session.frozen_setup["seats"][o.other_seat.role]["partner"] or {}).get("name"),
+    ),
+    Column(
+        "stand_in",
+        "text",
+        "The agent that took over the other person's seat.",
+        lambda o: o.session.stand_ins.get(str(o.other_seat.role), {}).get("name"),
     ),
     Column(
         "moved_first",
@@ -54,6 +67,12 @@ SETTINGS = [
     ),
     Column("n_steps", "integer", "The most offers that each side could make.", "session.setup.n_steps"),
     Column("time_limit", "number", "The seconds allowed, before any extension.", "session.setup.time_limit"),
+    Column(
+        "seconds_given_back",
+        "number",
+        "The seconds added to make good outages.",
+        "session.seconds_given_back",
+    ),
     Column("assistant", "text", "The assistant's profile. Empty for none.", lambda o: _assistant(o, "name")),
     Column(
         "autonomy",
@@ -89,6 +108,8 @@ RESULTS = [
         "The actor of the last move, as in moves.csv.",
         lambda o: o.last_move and o.last_move.actor,
     ),
+    Column("absence", "text", f"The participant's. {ABSENCE}", lambda o: o.absence_of(o.seat)),
+    Column("partner_absence", "text", f"The other person's. {ABSENCE}", lambda o: o.absence_of(o.other_seat)),
     Column("agreed", "boolean", "Whether there was a deal."),
     Column(
         "agreement",
@@ -130,12 +151,27 @@ RESULTS = [
         "has_fallback", "boolean", "Whether it departed from its design.", lambda o: bool(o.session.flags)
     ),
     Column("flags", "json", "Each departure from the design, with its first cause.", "session.flags"),
+    Column(
+        "is_broken_off",
+        "boolean",
+        "Whether it was stopped, left, or lost to a fault. Analyses leave it out.",
+        lambda o: is_broken_off(o.session),
+    ),
 ]
 
 
 def _share_column(actor: Actor) -> Column:
     description = f"The share of this seat's moves that {SEAT_ACTORS[actor]} made."
     return Column(f"share_{actor}", "number", description, lambda o: o.share_of(actor))
+
+
+def _setting_columns() -> Iterator[Column]:
+    """For each setting that has no column of its own above."""
+    types: dict[Any, ColumnType] = {bool: "boolean", int: "integer", float: "number", tuple: "json"}
+    for name, setting in Treatment.model_fields.items():
+        if name not in {column.name for column in SETTINGS}:
+            meaning = f'The setting "{setting.title}". Empty if the study left it to the profile or the view.'
+            yield Column(name, types.get(type_of(setting), "text"), meaning, f"treatment.{name}")
 
 
 def _flag_column(flag: str) -> Column:
@@ -146,12 +182,15 @@ def _flag_column(flag: str) -> Column:
 
 def _columns(selection: Selection) -> Iterator[Column]:
     yield from [SESSION, ROUND, *factor_columns(selection, with_within=True), *SETTINGS, *RESULTS]
+    yield from round_columns(selection)
+    yield from _setting_columns()
     played = Visit.objects.filter(participant__in=selection.participants, session__isnull=False)
     flags = {flag for flags in played.values_list("session__flags", flat=True) for flag in flags}
     yield from map(_flag_column, sorted(flags))
     yield from map(_share_column, SEAT_ACTORS)
     yield from SPEND_COLUMNS
     yield from scale_columns(selection, each_round=True)
+    yield from item_columns(selection, each_round=True)
 
 
 SESSIONS = Table(

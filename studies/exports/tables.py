@@ -1,12 +1,17 @@
 """A table's definition, which both writes it and describes it in the codebook."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
+from django.conf import settings
+from django.utils.module_loading import import_string
+
 from studies.exports.selection import Batch, Selection
 from studies.models import Participant, Version, Visit
+
+__all__ = ["Column", "Row", "Table"]
 
 ColumnType = Literal["text", "integer", "number", "boolean", "time", "json"]
 
@@ -23,9 +28,18 @@ class Row(NamedTuple):
 
 class Column:
     def __init__(
-        self, name: str, type: ColumnType, description: str, read: Callable[[Any], Any] | str = ""
+        self,
+        name: str,
+        type: ColumnType,
+        description: str,
+        read: Callable[[Any], Any] | str = "",
+        labels: Mapping[int, str] | None = None,
     ) -> None:
-        """`read` is a function of the row's subject, or a dotted path into it, by default the name."""
+        """`read` is a function of the row's subject, or a dotted path into it, by default the name.
+
+        `labels` says what the numbers of a coded column stand for.
+        """
+        self.labels = labels or {}
         self.name, self.type, self.description = name, type, description
         self.read = read if callable(read) else attrgetter(read or name)
 
@@ -51,7 +65,7 @@ class Table:
     study_rows: Callable[[Selection], Iterable[Row]] = lambda selection: ()
 
     def columns(self, selection: Selection) -> list[Column]:
-        return [*SHARED_COLUMNS, *self.own_columns(selection)]
+        return [*SHARED_COLUMNS, *self.own_columns(selection), SIMULATED]
 
 
 def _of_version(field: str) -> Callable[[Row], Any]:
@@ -82,6 +96,12 @@ SHARED_COLUMNS = [
     ),
 ]
 
+SIMULATED = RowColumn(
+    "simulated",
+    "text",
+    "What played the participant in a pilot: rules or model. Empty for a person.",
+    lambda row: row.participant and {"pilot": "rules", "simulated": "model"}.get(row.participant.source),
+)
 ROUND = RowColumn(
     "round",
     "integer",
@@ -120,3 +140,7 @@ def factor_columns(selection: Selection, *, with_within: bool) -> list[Column]:
         )
         for name, factor in factors.items()
     ]
+
+
+def installed_tables() -> list[Table]:
+    return [import_string(path) for path in settings.PARLEY_EXPORT_TABLES]

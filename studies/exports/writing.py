@@ -15,21 +15,17 @@ from typing import IO, Any
 
 from django.utils import timezone
 
-from studies.exports import TABLES
-from studies.exports.selection import Selection
-from studies.exports.tables import SHARED_COLUMNS, Column, ColumnType, Row
+from parley.analysis.spreadsheets import as_text
+from studies.exports.analyses import analysed_version, write_scripts
+from studies.exports.formats import write_formats
+from studies.exports.methods import methods_of
+from studies.exports.selection import BATCH_SIZE, Selection
+from studies.exports.tables import SHARED_COLUMNS, Column, ColumnType, Row, Table, installed_tables
 
 FORMAT_VERSION = 1
 # Without the byte-order mark, Excel reads UTF-8 as its local code page.
 ENCODING = "utf-8-sig"
-# The apostrophe is among them so that removing one from the front always gives the text back.
-FORMULA_STARTS = tuple("=+-@'＝＋－＠")
 _as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
-
-
-def as_text(value: Any) -> str:
-    text = str(value)
-    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(FORMULA_STARTS) else text
 
 
 SPELLINGS: dict[ColumnType, Callable[[Any], Any]] = {
@@ -42,35 +38,56 @@ SPELLINGS: dict[ColumnType, Callable[[Any], Any]] = {
 }
 
 
-def write_folder(selection: Selection, folder: Path) -> dict[str, int]:
+# Is told the percentage that is done.
+Progress = Callable[[int], None]
+
+
+def write_folder(selection: Selection, folder: Path, report: Progress | None = None) -> dict[str, int]:
     """Write every file into a folder that exists, and return each table's number of rows."""
-    columns = {table.name: table.columns(selection) for table in TABLES}
+    columns = {table.name: table.columns(selection) for table in installed_tables()}
     counts = Counter(dict.fromkeys(columns, 0))
     with ExitStack() as stack:
         writers = {name: csv.writer(stack.enter_context(_create(folder, name))) for name in columns}
-        for table in TABLES:
+        for table in installed_tables():
             writers[table.name].writerow(column.name for column in columns[table.name])
             counts[table.name] += _write(
                 writers[table.name], columns[table.name], table.study_rows(selection)
             )
-        for batch in selection.batches():
-            for table in TABLES:
+        for index, batch in enumerate(selection.batches()):
+            if report:
+                report(100 * index * BATCH_SIZE // len(selection.participant_ids))
+            for table in installed_tables():
                 counts[table.name] += _write(writers[table.name], columns[table.name], table.rows(batch))
     with _create(folder, "codebook") as file:
         codebook = csv.writer(file)
-        codebook.writerow(["table", "column", "type", "description"])
+        codebook.writerow(["table", "column", "type", "description", "labels"])
         for name, described in columns.items():
-            codebook.writerows([name, column.name, column.type, column.description] for column in described)
+            for column in described:
+                labels = " | ".join(f"{value} = {label}" for value, label in column.labels.items())
+                codebook.writerow([name, column.name, column.type, as_text(column.description), labels])
     _write_study(selection, folder, counts)
+    write_formats(selection.study, folder, columns, ENCODING)
+    if version := analysed_version(selection):
+        write_scripts(selection, version, folder)
+        (folder / "methods.md").write_text(methods_of(selection, version), "utf-8")
     return dict(counts)
 
 
-def write_zip(selection: Selection, target: IO[bytes]) -> None:
+def write_table(selection: Selection, table: Table, target: Any) -> None:
+    """One table, as CSV, to a text file."""
+    writer, columns = csv.writer(target), table.columns(selection)
+    writer.writerow(column.name for column in columns)
+    _write(writer, columns, table.study_rows(selection))
+    for batch in selection.batches():
+        _write(writer, columns, table.rows(batch))
+
+
+def write_zip(selection: Selection, target: IO[bytes], report: Progress | None = None) -> None:
     with (
         tempfile.TemporaryDirectory() as scratch,
         zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
-        write_folder(selection, Path(scratch))
+        write_folder(selection, Path(scratch), report)
         for path in sorted(Path(scratch).iterdir()):
             archive.write(path, path.name)
 
@@ -109,7 +126,9 @@ def _write_study(selection: Selection, folder: Path, counts: Counter[str]) -> No
         "includes_tests": selection.include_test,
         "includes_outside_ids": selection.include_ids,
         "versions": versions,
-        "tables": {table.name: {"row": table.description, "rows": counts[table.name]} for table in TABLES},
+        "tables": {
+            table.name: {"row": table.description, "rows": counts[table.name]} for table in installed_tables()
+        },
         "turned_away": dict(selection.study.turned_away.values_list("reason", "count")),
     }
     (folder / "manifest.json").write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")

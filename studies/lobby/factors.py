@@ -9,20 +9,20 @@ from typing import Any
 
 from studies.design.conditions import Levels, crossed, orders
 from studies.design.document import Design, FactorSpec, StepSpec
-from studies.lobby.options import LOBBY, LobbyOptions, names_in
+from studies.design.panels import names_in
+from studies.design.treatment import ROUNDS, settings_in
+from studies.lobby.options import LOBBY, LobbyOptions
 from studies.models import Participant
+from studies.step_kind import kind_of
 
 # The settings that cannot differ between two people at one desk.
-SHARED_SETTINGS = {"scenario", "role", "partner", "first_mover", "n_steps", "time_limit"}
+SHARED_SETTINGS = set(settings_in(ROUNDS))
 
 
 class GroupFactors:
     """A study's factors, as one of its lobbies treats them."""
 
     def __init__(self, design: Design, lobby: StepSpec) -> None:
-        # The kinds of step import this module.
-        from studies.steps import kind_of
-
         self.design, self.lobby, self.options = design, lobby, LobbyOptions(**lobby.options)
         index = design.steps.index(lobby)
         self.earlier = design.steps[:index]
@@ -96,8 +96,11 @@ class GroupFactors:
 
     def _is_met(self, factor: FactorSpec) -> bool:
         parts = [self.lobby, *self.earlier, *(item for step in self.earlier for item in step.items)]
+        # An earlier round's prompts can hold its level, as a step's texts can.
+        written = [self.lobby, *self.earlier, *([self.design.materials] if self.earlier_rounds else [])]
         return (
             any(factor.name in part.only_for for part in parts)  # type: ignore[attr-defined]
+            or any(f"factor.{factor.name}" in each.model_dump_json() for each in written)
             or any(_varied_by(factor) - step.changes.keys() for step in self.earlier_rounds)
             or any(step.kind == LOBBY and not step.only_for for step in self.earlier)
         )

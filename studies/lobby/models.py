@@ -23,6 +23,8 @@ class Lobby(models.Model):
     pool = models.CharField(max_length=64)
     is_for_bots = models.BooleanField(default=False)
     stream = models.OneToOneField(Stream, models.CASCADE, related_name="+")
+    # Whether a periodic job is checking it.
+    is_checked = models.BooleanField(default=False)
     checked_at = models.DateTimeField()
     # How many were waiting and connected then.
     present = models.PositiveIntegerField(default=0)
@@ -80,6 +82,11 @@ class Ticket(models.Model):
     deadline = models.DateTimeField()
     seen_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)
+    # In a class: what the instructor knows them by, and the pair that will form at the start.
+    name = models.CharField(max_length=60, blank=True)
+    # Itself, if an agent is to take the other seat.
+    planned_partner = models.ForeignKey("self", models.SET_NULL, "+", null=True)
+    planned_seat = models.PositiveSmallIntegerField(null=True)
     # Owed for a wait that ended with no group.
     pay_cents = models.PositiveIntegerField(default=0)
 
@@ -106,6 +113,10 @@ class Ticket(models.Model):
         return f"Ticket {self.pk}"
 
     @property
+    def known_as(self) -> str:
+        return self.name or self.participant.code
+
+    @property
     def audience(self) -> str:
         return f"ticket:{self.pk}"
 
@@ -122,7 +133,7 @@ class Meeting(models.Model):
     number = models.PositiveSmallIntegerField()
     step_name = models.CharField(max_length=40)
     deadline = models.DateTimeField()
-    # With neither a session nor a room, it was called off then.
+    # If its step finds no venue for it, it was called off then.
     begun_at = models.DateTimeField(null=True)
     session = models.ForeignKey(Session, models.SET_NULL, "+", null=True)
     room = models.ForeignKey(Room, models.SET_NULL, "+", null=True)
@@ -137,10 +148,6 @@ class Meeting(models.Model):
     @property
     def step(self) -> StepSpec:
         return self.group.lobby.version.design.step_named(self.step_name)
-
-    @property
-    def is_called_off(self) -> bool:
-        return self.begun_at is not None and not (self.session_id or self.room_id)
 
 
 class Seating(models.Model):

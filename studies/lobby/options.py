@@ -1,11 +1,12 @@
 """The settings of a lobby, and those that a group's rounds and rooms share."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from django import forms
 from pydantic import BeforeValidator, Field
 
 from negotiation.specs import Spec
+from studies.design.fields import declare, declare_later
+from studies.design.panels import as_one_line
 
 LOBBY, ROOM = "lobby", "room"
 MAX_SIZE = 6
@@ -14,82 +15,72 @@ MAX_CENTS_A_MINUTE = 1000
 WHEN_GONE = {"end": "ends if somebody goes", "agent": "an agent replaces whoever goes"}
 
 
-def names_in(text: str) -> list[str]:
-    return text.replace(",", " ").split()
-
-
-def _as_text(value: Any) -> Any:
-    return ", ".join(map(str, value)) if isinstance(value, list) else value
-
-
 # One line of text, as in the admin's form. A file may give a list.
-FactorNames = Annotated[str, BeforeValidator(_as_text), Field(max_length=400)]
+FactorNames = Annotated[str, BeforeValidator(as_one_line), Field(max_length=400)]
 
 
 class LobbyOptions(Spec):
-    size: int = Field(default=2, ge=1, le=MAX_SIZE)
-    wait_seconds: int = Field(default=300, ge=1, le=MAX_WAIT_SECONDS)
-    when_unmatched: Literal["release", "agents"] = "release"
-    cents_a_minute: int = Field(default=15, ge=0, le=MAX_CENTS_A_MINUTE)
-    group_factors: FactorNames = ""
-    seat_factors: FactorNames = ""
+    size: int = declare(2, "people in a group", ge=1, le=MAX_SIZE)
+    wait_seconds: int = declare(300, "longest wait (seconds)", ge=1, le=MAX_WAIT_SECONDS)
+    when_unmatched: Literal["release", "agents"] = declare(
+        "release",
+        "after that wait",
+        choices={
+            "release": "Let the person go, with pay for the wait",
+            "agents": "Fill the empty seats with agents, and flag it",
+        },
+    )
+    cents_a_minute: int = declare(
+        15, "pay for the wait (cents a minute)", "For those who are let go.", ge=0, le=MAX_CENTS_A_MINUTE
+    )
+    currency: Literal["GBP", "USD"] | None = declare(
+        None,
+        "currency of that pay",
+        choices={None: "That of the bonus step, or of the Prolific account", "GBP": "GBP", "USD": "USD"},
+        exclude_if=lambda currency: currency is None,
+    )
+    group_factors: FactorNames = declare(
+        "",
+        "factors that a group shares",
+        "Their names, with commas between. A factor that decides which round or room the group plays, "
+        "or its scenario or limits, is shared anyway.",
+    )
+    seat_factors: FactorNames = declare(
+        "",
+        "factors that are dealt over the seats",
+        "Members of a group get different levels of these, such as with an assistant and without. "
+        "Any other factor is assigned to each person alone.",
+    )
+    led_by_instructor: bool = declare_later(
+        False,
+        "an instructor forms the pairs",
+        "People give their name, and wait to be started from the Class tab.",
+    )
+    new_partners: bool = declare_later(
+        False,
+        "new partners, and swapped roles",
+        "No pair of an earlier lobby meets again. A class's draw always does so.",
+    )
+
+    @property
+    def draws_pairs(self) -> bool:
+        return self.led_by_instructor or self.new_partners
 
 
 class MeetingOptions(Spec):
-    ready_seconds: int = Field(default=180, ge=10, le=MAX_WAIT_SECONDS)
-    when_gone: Literal["end", "agent"] = "end"
-
-
-def lobby_fields() -> dict[str, forms.Field]:
-    return {
-        "size": forms.IntegerField(label="People in a group", min_value=1, max_value=MAX_SIZE),
-        "wait_seconds": forms.IntegerField(
-            label="Longest wait (seconds)", min_value=1, max_value=MAX_WAIT_SECONDS
-        ),
-        "when_unmatched": forms.ChoiceField(
-            label="After that wait",
-            choices=[
-                ("release", "Let the person go, with pay for the wait"),
-                ("agents", "Fill the empty seats with agents, and flag it"),
-            ],
-        ),
-        "cents_a_minute": forms.IntegerField(
-            label="Pay for the wait (cents a minute)",
-            min_value=0,
-            max_value=MAX_CENTS_A_MINUTE,
-            help_text="For those who are let go, in the currency that you pay in.",
-        ),
-        "group_factors": forms.CharField(
-            label="Factors that a group shares",
-            required=False,
-            max_length=400,
-            help_text="Their names, with commas between. A factor that decides which round or room the "
-            "group plays, or its scenario or limits, is shared anyway.",
-        ),
-        "seat_factors": forms.CharField(
-            label="Factors that are dealt over the seats",
-            required=False,
-            max_length=400,
-            help_text="Members of a group get different levels of these, such as with an assistant and "
-            "without. Any other factor is assigned to each person alone.",
-        ),
-    }
-
-
-def meeting_fields() -> dict[str, forms.Field]:
-    return {
-        "ready_seconds": forms.IntegerField(
-            label="Time to get ready (seconds)",
-            min_value=10,
-            max_value=MAX_WAIT_SECONDS,
-            help_text="From when the first member is ready. Whoever is not ready by then has gone. "
-            "Allow for the pages that come before this step.",
-        ),
-        "when_gone": forms.ChoiceField(
-            label="When a member has gone",
-            choices=[
-                ("end", "End it, without penalty for those who stayed"),
-                ("agent", "Hand the seat to an agent, and flag it"),
-            ],
-        ),
-    }
+    ready_seconds: int = declare(
+        180,
+        "time to get ready (seconds)",
+        "From when the first member is ready. Whoever is not ready by then has gone. "
+        "Allow for the pages that come before this step.",
+        ge=10,
+        le=MAX_WAIT_SECONDS,
+    )
+    when_gone: Literal["end", "agent"] = declare(
+        "end",
+        "when a member has gone",
+        choices={
+            "end": "End it, without penalty for those who stayed",
+            "agent": "Hand the seat to an agent, and flag it",
+        },
+    )

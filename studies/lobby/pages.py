@@ -1,48 +1,42 @@
 """The state of a page on which somebody waits for others."""
 
-import time
 from datetime import datetime
 from typing import Any
-from uuid import UUID
 
 from django.urls import reverse
 
-from parley.events.actions import cursor_of
-from studies.lobby.matching import note_waiting
+from parley.events.actions import live_page
+from parley.live.absence import note_here
+from studies.lobby.activities import activity_of
 from studies.lobby.models import Seating, Ticket
 from studies.models import Visit
 
 
 def waiting_page(visit: Visit) -> dict[str, Any] | None:
     """For a `LiveState`, whose `go` is set once the wait is over. None if they have not begun to wait."""
-    own_page = visit.participant.get_absolute_url()
+    refresh = reverse("study_waiting", args=[visit.participant.token]) + f"?at={visit.position}"
     if ticket := Ticket.objects.filter(visit=visit).first():
-        page = _page(visit, ticket.lobby.stream_id)
-        note_waiting(ticket)
-        ticket = Ticket.objects.select_related("lobby").get(pk=ticket.pk)
-        state = {
-            "present": ticket.lobby.present,
-            "since": _milliseconds(ticket.joined_at),
-            "deadline": _milliseconds(ticket.deadline),
-            "go": None if ticket.status == Ticket.Status.WAITING else own_page,
-        }
-        return page | {"state": state}
+        note_here(Ticket.objects.filter(pk=ticket.pk, status=Ticket.Status.WAITING))
+        return live_page(ticket.lobby.stream_id, refresh, lambda: _in_lobby(visit))
     if seating := Seating.objects.filter(visit=visit).first():
-        page = _page(visit, seating.meeting.group.stream_id)
-        meeting = Seating.objects.select_related("meeting").get(pk=seating.pk).meeting
-        place = meeting.session or meeting.room
-        go = place.get_absolute_url() if place else own_page if meeting.begun_at else None
-        return page | {"state": {"deadline": _milliseconds(meeting.deadline), "go": go}}
+        return live_page(seating.meeting.group.stream_id, refresh, lambda: _ready(visit))
     return None
 
 
-def _page(visit: Visit, stream_id: UUID) -> dict[str, Any]:
+def _in_lobby(visit: Visit) -> dict[str, Any]:
+    ticket = Ticket.objects.select_related("lobby").get(visit=visit)
     return {
-        "cursor": cursor_of(stream_id),
-        "now": round(time.time() * 1000),
-        "socket": f"/ws/streams/{stream_id}/",
-        "refresh": reverse("study_waiting", args=[visit.participant.token]) + f"?at={visit.position}",
+        "present": ticket.lobby.present,
+        "since": _milliseconds(ticket.joined_at),
+        "deadline": _milliseconds(ticket.deadline),
+        "go": None if ticket.status == Ticket.Status.WAITING else visit.participant.get_absolute_url(),
     }
+
+
+def _ready(visit: Visit) -> dict[str, Any]:
+    meeting = Seating.objects.select_related("meeting").get(visit=visit).meeting
+    onward = meeting.begun_at and (activity_of(meeting).venue_of(meeting) or visit.participant)
+    return {"deadline": _milliseconds(meeting.deadline), "go": onward and onward.get_absolute_url()}
 
 
 def _milliseconds(at: datetime) -> int:

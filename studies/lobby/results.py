@@ -7,6 +7,8 @@ from studies.lobby.models import Seating
 from studies.lobby.options import ROOM
 from studies.models import Participant, Visit
 
+__all__ = ["RoomResult", "room_results"]
+
 
 @dataclass(frozen=True)
 class RoomResult:
@@ -17,7 +19,9 @@ class RoomResult:
     @property
     def is_broken_off(self) -> bool:
         """It ended through no doing of the parties, and must not be held against them."""
-        return self.seat is None or self.seat.end_reason in (Room.End.CLOSED, Room.End.ABANDONED)
+        if self.seat is None or self.seat.end_reason in (Room.End.CLOSED, Room.End.ABANDONED):
+            return True
+        return "participant_away" in self.seat.flags
 
     @property
     def gain(self) -> float | None:
@@ -32,7 +36,7 @@ def result_of(seating: Seating) -> RoomResult | None:
     """None until it has ended."""
     room = seating.meeting.room
     if room is None:
-        return RoomResult(seating.visit, None) if seating.meeting.is_called_off else None
+        return RoomResult(seating.visit, None) if seating.meeting.begun_at else None
     seat = results(room.pk).get(room.setup.party_ids[seating.role])
     return RoomResult(seating.visit, seat) if seat else None
 

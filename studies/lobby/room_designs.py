@@ -64,7 +64,10 @@ def _shared(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _new_design(name: str, setup: RoomSetup, user: User | None) -> RoomDesign:
-    fields = setup.model_dump(exclude={"version", "scenario", "duration_seconds", "prompts", *MODEL_FIELDS})
+    fields = setup.model_dump(
+        exclude={"version", "scenario", "duration_seconds", "prompts", "draw", *MODEL_FIELDS}
+    )
+    setup.check_pool()
     for field in MODEL_FIELDS:
         model = getattr(setup, field)
         fields[field] = model and LanguageModel.objects.get(name=model.name)

@@ -1,4 +1,4 @@
-"""The parts of a study's draft. `studies.design.freezing` turns them into a version."""
+"""The parts of a study's draft. `studies.drafts.freezing` turns them into a version."""
 
 import re
 
@@ -10,11 +10,25 @@ from django.utils.text import Truncator
 from parley.documents import DocumentError, parse
 from studies.design.document import Timing
 from studies.design.items import NAME_PATTERN, NAME_RULE, ItemKind, ItemSpec, OnlyFor
+from studies.design.variables import SHOW_IF_HELP, tests_in
 from studies.models.round_settings import RoundSettings
 from studies.models.study import Study
 
 IS_NAME = [RegexValidator(NAME_PATTERN, NAME_RULE)]
 ONLY_FOR_HELP = "Tick none to show it to everyone."
+
+
+def validate_conditions(text: str) -> None:
+    try:
+        tests_in(text)
+    except ValueError as error:
+        raise ValidationError(f"{error}.") from None
+
+
+def show_if_column() -> models.TextField[str, str]:
+    return models.TextField(
+        blank=True, max_length=2000, validators=[validate_conditions], help_text=SHOW_IF_HELP
+    )
 
 
 class Factor(models.Model):
@@ -58,9 +72,12 @@ class Step(RoundSettings):
         max_length=40, validators=IS_NAME, help_text="Its name in the export. Participants never see it."
     )
     title = models.CharField(max_length=200)
-    text = models.TextField(blank=True, help_text="Markdown works.")
+    text = models.TextField(
+        blank=True, help_text="Markdown works, and so do variables such as {{answer.name}}."
+    )
     timing = models.CharField("when", max_length=20, choices=Timing, default=Timing.ONCE)
     only_for = models.ManyToManyField(Level, related_name="steps", blank=True, help_text=ONLY_FOR_HELP)
+    show_if = show_if_column()
     # What its kind's `Options` reads.
     options = models.JSONField(default=dict, editable=False)
     # The names of the round settings in which it departs from the study and from every condition.
@@ -91,7 +108,26 @@ class Item(models.Model):
     scale = models.CharField(
         max_length=40, blank=True, validators=IS_NAME, help_text="Items with the same scale are averaged."
     )
+    summed = models.BooleanField(
+        default=False, help_text="Its scale is the sum of its items, not their mean."
+    )
     only_for = models.ManyToManyField(Level, related_name="items", blank=True, help_text=ONLY_FOR_HELP)
+    show_if = show_if_column()
+    role = models.CharField(
+        "only for the role",
+        max_length=10,
+        blank=True,
+        choices={"": "Both roles", "first": "The scenario's first", "second": "The scenario's second"},
+        help_text="In or around a round.",
+    )
+    shuffle_options = models.BooleanField(default=False)
+    image = models.TextField(
+        blank=True, help_text="A PNG, JPEG, GIF or WebP of up to 200 kB, as a data: URL."
+    )
+    image_alt = models.CharField("alt text", max_length=500, blank=True, help_text="What the image shows.")
+    citation = models.CharField(
+        max_length=500, blank=True, help_text="Its source, for the methods paragraph."
+    )
 
     class Meta:
         ordering = ["position", "pk"]
@@ -115,7 +151,8 @@ class Item(models.Model):
     def freeze(self, only_for: OnlyFor) -> ItemSpec:
         fields = {name: getattr(self, name) for name in ItemSpec.model_fields if name != "only_for"}
         fields |= {"options": _lines(self.options), "correct": _lines(self.correct)}
-        return parse(ItemSpec, fields | {"scale": self.scale or None, "only_for": only_for}, self.name)
+        fields |= {"scale": self.scale or None, "role": self.role or None, "only_for": only_for}
+        return parse(ItemSpec, fields, self.name)
 
 
 def _lines(text: str) -> list[str]:

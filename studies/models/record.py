@@ -5,26 +5,29 @@ Locks are taken in this order: the study, the participant, the session.
 
 import uuid
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
 from negotiation.models import Seat, Session
-from parley.people.models import Guest, Ownership
+from parley.events.models import Stream
+from parley.people.models import Guest, Owned, Ownership
 from studies.design.document import Design
+from studies.design.plan import PlannedStep, plan_for
+from studies.exit_statuses import ExitStatus, exit_status_choices
 from studies.models.study import Study, Version
-from studies.ways_out import WayOut, way_out_choices
 
-if TYPE_CHECKING:
-    from studies.design.plan import Stop
-
-HOLDS_A_PLACE = models.Q(way_out__in=["", WayOut.DONE])
+FEEDBACK_PURPOSE = "feedback"
+HOLDS_A_PLACE = models.Q(exit_status__in=["", ExitStatus.DONE])
 
 
 class Pilot(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="pilots")
+    # The fields of its `Simulation`.
+    simulation = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -37,7 +40,7 @@ class Pilot(models.Model):
 class Participant(models.Model):
     """Erasure keeps the row, so that it is counted and can be paid once, but empties all but `KEPT`."""
 
-    KEPT = ("id", "study", "version", "number", "is_test", "source", "token", "identity", "way_out")
+    KEPT = ("id", "study", "version", "number", "is_test", "source", "token", "identity", "exit_status")
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="participants")
     version = models.ForeignKey(Version, models.RESTRICT, related_name="participants")
@@ -50,6 +53,8 @@ class Participant(models.Model):
     # A keyed hash of the outside id, or of the guest's id where there is none.
     identity = models.CharField(max_length=64)
     outside_id = models.CharField(max_length=200, blank=True)
+    # The URL parameters that the study keeps.
+    parameters = models.JSONField(default=dict)
     guest = models.ForeignKey(Guest, models.PROTECT, "+", null=True)
     pilot = models.ForeignKey(Pilot, models.SET_NULL, "participants", null=True)
 
@@ -58,7 +63,7 @@ class Participant(models.Model):
     order = models.JSONField(default=list)
     position = models.PositiveIntegerField(default=0)
     # Empty while they are under way.
-    way_out = models.CharField(max_length=30, blank=True, choices=way_out_choices)
+    exit_status = models.CharField(max_length=30, blank=True, choices=exit_status_choices)
     # Each way in which their run departed from the design, with the cause.
     flags = models.JSONField(default=dict)
 
@@ -66,6 +71,8 @@ class Participant(models.Model):
     # When they last did something, and when a page of theirs was last open.
     active_at = models.DateTimeField(null=True)
     seen_at = models.DateTimeField(null=True)
+    # A researcher has put off their time-out until then.
+    kept_until = models.DateTimeField(null=True)
     left_at = models.DateTimeField(null=True)
 
     class Meta:
@@ -80,6 +87,15 @@ class Participant(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("study_page", args=[self.token])
+
+    @property
+    def return_key(self) -> str:
+        """Unlike the token, it opens their pages in any browser, once they have reached a later wave."""
+        return salted_hmac("studies.return", self.token.hex, algorithm="sha256").hexdigest()[:32]
+
+    @property
+    def return_path(self) -> str:
+        return reverse("study_return", args=[self.token, self.return_key])
 
     @property
     def code(self) -> str:
@@ -97,10 +113,13 @@ class Participant(models.Model):
     def design(self) -> Design:
         return self.version.design
 
-    @cached_property
-    def plan(self) -> list["Stop"]:
-        from studies.design.plan import plan_for
+    @property
+    def whereabouts(self) -> Any:
+        """Changes when they reach another step, or a round starts."""
+        return self.visits.values_list("position", "session", "seating__meeting__begun_at").last()
 
+    @cached_property
+    def plan(self) -> list[PlannedStep]:
         return plan_for(self.design, self.cell, self.order)
 
 
@@ -124,6 +143,8 @@ class Visit(models.Model):
 
     session = models.ForeignKey(Session, models.SET_NULL, "+", null=True)
     role = models.PositiveSmallIntegerField(null=True)
+    # In a league, the name of the agent that they were given.
+    opponent = models.CharField(max_length=100, blank=True)
 
     class Meta:
         ordering = ["participant_id", "position"]
@@ -153,6 +174,9 @@ class Answer(models.Model):
     value = models.JSONField(null=True)
     score = models.FloatField(null=True)
     is_correct = models.BooleanField(null=True)
+    # Where it stood on its page, from 1, and if its options were shuffled, their numbers as they stood.
+    place = models.PositiveSmallIntegerField(null=True)
+    option_order = models.JSONField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -163,6 +187,30 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return self.item
+
+
+class Feedback(models.Model):
+    """What a participant was told about one of their rounds. It is empty while a model writes it."""
+
+    class Author(models.TextChoices):
+        RULES = "rules"
+        MODEL = "model"
+
+    visit = models.OneToOneField(Visit, models.CASCADE, related_name="feedback")
+    played = models.ForeignKey(Visit, models.CASCADE, "+")
+    author = models.CharField(max_length=10, choices=Author, blank=True)
+    summary = models.TextField(blank=True)
+    # By the number of the move.
+    comments = models.JSONField(default=dict)
+    # Why the rules stood in for a model.
+    failure = models.TextField(blank=True)
+    written_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Feedback {self.pk}"
 
 
 def new_link_token() -> str:
@@ -219,3 +267,20 @@ class TurnedAway(models.Model):
 
     def __str__(self) -> str:
         return self.reason
+
+
+class Export(Owned):
+    """A study's latest export. Its zip is in the database, since a worker may not share the server's disk."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="export")
+    stream = models.OneToOneField(Stream, models.CASCADE, related_name="+")
+    include_test = models.BooleanField()
+    include_ids = models.BooleanField()
+    # running, finished or failed.
+    status = models.CharField(max_length=10, default="running")
+    percent = models.PositiveSmallIntegerField(default=0)
+    archive = models.BinaryField(default=b"")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Export of {self.study}"

@@ -1,15 +1,35 @@
 import secrets
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import to_locale
 
 from parley.people.models import Ownership
 from studies.design.document import MAX_IDLE_MINUTES, Design, WhenBudgetEnds
 from studies.models.round_settings import RoundSettings
+
+# SQLite would take more than PostgreSQL or a study file does.
+IS_STORABLE = [MaxValueValidator(2**31 - 1)]
+
+
+def language_choices() -> list[tuple[str, str]]:
+    """Those that have a translation come first."""
+    known = sorted(settings.LANGUAGES, key=lambda pair: not has_translation(pair[0]))
+    return [
+        ("", "The site's"),
+        *((code, name if has_translation(code) else f"{name} (not translated)") for code, name in known),
+    ]
+
+
+def has_translation(language: str) -> bool:
+    locales = {to_locale(language), language.partition("-")[0]}
+    compiled = (Path(folder, locale) for folder in settings.LOCALE_PATHS for locale in locales)
+    return "en" in locales or any(folder.exists() for folder in compiled)
 
 
 def new_seed() -> int:
@@ -39,10 +59,14 @@ class Study(RoundSettings):
     )
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT, editable=False)
     current_version = models.ForeignKey("Version", models.SET_NULL, "+", null=True, editable=False)
+    # What a class types at /join/. It is made when first shown.
+    join_code = models.CharField(max_length=10, blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     capacity = models.PositiveIntegerField(
-        default=100, help_text="Places for people who have finished or are under way. A drop-out frees one."
+        default=100,
+        validators=IS_STORABLE,
+        help_text="Places for people who have finished or are under way. A drop-out frees one.",
     )
     needs_personal_link = models.BooleanField("personal links only", default=False)
     max_cost = models.DecimalField(
@@ -62,7 +86,9 @@ class Study(RoundSettings):
         blank=True, help_text="Shown to those who finish, such as how they will be paid. Markdown works."
     )
     seed = models.PositiveIntegerField(
-        default=new_seed, help_text="The same seed and the same arrivals give the same assignment."
+        default=new_seed,
+        validators=IS_STORABLE,
+        help_text="The same seed and the same arrivals give the same assignment.",
     )
     idle_minutes = models.PositiveIntegerField(
         "time out after (minutes)",
@@ -85,6 +111,7 @@ class Study(RoundSettings):
     )
     participant_max_tokens = models.PositiveIntegerField(
         "token cap of a participant",
+        validators=IS_STORABLE,
         null=True,
         blank=True,
         help_text="Needed for a model with no known price.",
@@ -96,9 +123,32 @@ class Study(RoundSettings):
         default=WhenBudgetEnds.CONTINUE,
     )
 
+    language = models.CharField(
+        max_length=20,
+        blank=True,
+        choices=language_choices,
+        help_text="Of the pages, the partner, the coach and the models. Write your own texts in it.",
+    )
+    url_parameters = models.CharField(
+        "URL parameters to keep",
+        max_length=900,
+        blank=True,
+        help_text="Their names, with commas between. Each is exported, and is the variable {{url.NAME}}.",
+    )
+    redirects = models.JSONField(
+        default=dict,
+        blank=True,
+        help_text="For each way out, where to send people. A link can hold variables, such as {{id}}.",
+    )
+
     class Meta:
         verbose_name_plural = "studies"
         ordering = ["-created_at"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["join_code"], condition=~models.Q(join_code=""), name="join_codes_differ"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.title

@@ -11,7 +11,7 @@ from studies.design.conditions import crossed, orders
 from studies.design.document import Design
 from studies.design.plan import plan_for
 from studies.models import Level, Study, Version
-from studies.steps import kind_of
+from studies.step_kind import kind_of
 
 POSITIONS = {
     "on": "On for everyone",
@@ -22,10 +22,10 @@ POSITIONS = {
 
 def is_undecided(design: Design) -> bool:
     treatments = (
-        design.treatment(stop.levels, stop.step)
+        design.treatment(planned.levels, planned.step)
         for cell in crossed(design, within=False)
-        for stop in plan_for(design, cell, orders(design)[0])
-        if kind_of(stop.step).has_rounds
+        for planned in plan_for(design, cell, orders(design)[0])
+        if kind_of(planned.step).has_rounds
     )
     return any(each.assistant and each.assistant_starts_on is None for each in treatments)
 

@@ -13,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 
 from parley.commands import Refused
 from parley.text import storable
+from studies.pay.money import in_major_units
 from studies.prolific import replies
-from studies.prolific.money import in_major_units
 
 PAGE_SIZE = 100
 MAX_PAGES = 1000
@@ -71,7 +71,10 @@ class Client:
         return _read(replies.RemoteSubmission, self._call("GET", f"submissions/{submission_id}/"))
 
     def submissions(self, study_id: str) -> list[replies.RemoteSubmission]:
-        return list(self._pages(replies.RemoteSubmission, "submissions/", study=study_id))
+        """Oldest first, so that a newcomer shifts nobody from one page to another."""
+        return list(
+            self._pages(replies.RemoteSubmission, "submissions/", study=study_id, ordering="started_at")
+        )
 
     def approve(self, submission_ids: Sequence[str]) -> None:
         for start in range(0, len(submission_ids), MAX_APPROVALS):
@@ -97,10 +100,13 @@ class Client:
         made = self._call("POST", "hooks/secrets/", json={"workspace_id": workspace_id})
         return _read(replies.RemoteSecret, made).value
 
+    def subscriptions(self, workspace_id: str) -> list[replies.RemoteSubscription]:
+        return list(
+            self._pages(replies.RemoteSubscription, "hooks/subscriptions/", workspace_id=workspace_id)
+        )
+
     def subscribe(self, workspace_id: str, target_url: str) -> None:
-        for known in self._pages(
-            replies.RemoteSubscription, "hooks/subscriptions/", workspace_id=workspace_id
-        ):
+        for known in self.subscriptions(workspace_id):
             if (known.event_type, known.target_url) == (STATUS_EVENT, target_url):
                 if known.is_enabled:
                     return

@@ -5,24 +5,26 @@ import hmac
 from dataclasses import dataclass
 from typing import Any
 
+from studies.design.panels import TURNED_AWAY
+from studies.exit_statuses import ExitStatus
+from studies.models import Participant
 from studies.prolific.models import Recruitment
-from studies.ways_out import WayOut
+from studies.steps.wave import waves_reached
 
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 LINK_QUERY = "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)
-TURNED_AWAY = "turned_away"
 
 CODE_TYPES: dict[str, str] = {
-    WayOut.DONE: "COMPLETED",
-    WayOut.NO_CONSENT: "NO_CONSENT",
-    WayOut.FAILED_ATTENTION: "FAILED_ATTENTION_CHECK",
+    ExitStatus.DONE: "COMPLETED",
+    ExitStatus.NO_CONSENT: "NO_CONSENT",
+    ExitStatus.FAILED_ATTENTION: "FAILED_ATTENTION_CHECK",
 }
 # Every other code leaves the decision to the researcher. None approves or rejects.
 RETURN_REASONS: dict[str, str] = {
-    WayOut.NO_CONSENT: "You did not consent to take part.",
-    WayOut.FAILED_CHECK: "You did not pass the comprehension check.",
-    WayOut.TIMED_OUT: "You did not finish the study.",
-    WayOut.UNMATCHED: "We found you no group. Any pay for your wait comes as a bonus.",
+    ExitStatus.NO_CONSENT: "You did not consent to take part.",
+    ExitStatus.FAILED_CHECK: "You did not pass the comprehension check.",
+    ExitStatus.TIMED_OUT: "You did not finish the study.",
+    ExitStatus.UNMATCHED: "We found you no group. Any pay for your wait comes as a bonus.",
     TURNED_AWAY: "The study could not take you.",
 }
 
@@ -53,11 +55,35 @@ class Code:
 
 def codes_of(recruitment: Recruitment) -> dict[str, Code]:
     """By way out. Whoever returned the study has no submission left to enter a code in."""
-    labels = {way.value: way.label for way in WayOut if way != WayOut.RETURNED}
-    labels |= {WayOut.DONE: "Finished", TURNED_AWAY: "Found the study full, paused or closed"}
-    codes = {}
-    for ending, label in labels.items():
-        text = base64.b32encode(hmac.digest(recruitment.code_seed.encode(), ending.encode(), "sha256"))[:8]
-        url = f"{recruitment.site}/submissions/complete?cc={text.decode()}"
-        codes[ending] = Code(ending, label, text.decode(), url)
-    return codes
+    labels = {way.value: way.label for way in ExitStatus if way != ExitStatus.RETURNED}
+    labels |= {ExitStatus.DONE: "Finished", TURNED_AWAY: "Found the study full, paused or closed"}
+    return {ending: _code(recruitment, ending, label) for ending, label in labels.items()}
+
+
+def follow_up_code(recruitment: Recruitment, wave: str) -> Code:
+    """For the follow-up study that covers the steps after this one."""
+    return _code(recruitment, f"after:{wave}", f'Finished the part after "{wave}"')
+
+
+def follow_up_key(recruitment: Recruitment) -> str:
+    return _derived(recruitment, "follow-up")[:24].lower()
+
+
+def code_for(participant: Participant, recruitment: Recruitment) -> Code | None:
+    """Each wave is a study of its own on Prolific, which is finished on reaching the next."""
+    waves = waves_reached(participant)
+    passed = [wave for wave in waves if wave.finished_at]
+    is_between = waves != passed and participant.exit_status in ("", ExitStatus.TIMED_OUT)
+    ending = ExitStatus.DONE if is_between else participant.exit_status
+    if passed:
+        return follow_up_code(recruitment, passed[-1].step) if ending == ExitStatus.DONE else None
+    return codes_of(recruitment).get(ending)
+
+
+def _code(recruitment: Recruitment, ending: str, label: str) -> Code:
+    text = _derived(recruitment, ending)[:8]
+    return Code(ending, label, text, f"{recruitment.site}/submissions/complete?cc={text}")
+
+
+def _derived(recruitment: Recruitment, purpose: str) -> str:
+    return base64.b32encode(hmac.digest(recruitment.code_seed.encode(), purpose.encode(), "sha256")).decode()

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from studies.exit_statuses import ExitStatus
+from studies.pay.models import Bonus
+from studies.pay.money import as_money
+from studies.pay.rule import Breakdown
 from studies.prolific.actions.batching import bonuses_of, entry_of, obstacle_to
-from studies.prolific.bonus_rule import Working
-from studies.prolific.models import Bonus, Recruitment, Submission
-from studies.prolific.money import as_money
+from studies.prolific.models import Batch, Recruitment, Submission, state_of
 from studies.prolific.replies import APPROVED
-from studies.ways_out import WayOut
 
 
 @dataclass
@@ -17,8 +18,16 @@ class Line:
     obstacle: str
 
     @property
+    def state(self) -> str:
+        return state_of(self.bonus)
+
+    @property
+    def state_in_words(self) -> str:
+        return dict(Batch.State.choices).get(self.state, "Computed")
+
+    @property
     def is_open(self) -> bool:
-        return self.bonus.state == "computed" and self.bonus.cents > 0
+        return self.state == "computed" and self.bonus.cents > 0
 
     @property
     def paid_on_prolific(self) -> int:
@@ -26,12 +35,12 @@ class Line:
 
     @property
     def broken_rounds(self) -> int:
-        return sum(each.points is None for each in Working(**self.bonus.working).rounds)
+        return sum(each.points is None for each in Breakdown(**self.bonus.breakdown).rounds)
 
     @property
     def caution(self) -> str:
         """Why an open bonus is not ticked for the researcher."""
-        way_out = self.bonus.participant.way_out
+        exit_status = self.bonus.participant.exit_status
         if self.obstacle:
             return self.obstacle
         if self.paid_on_prolific:
@@ -41,7 +50,7 @@ class Line:
         if self.submission and self.submission.status in APPROVED:
             return ""
         # Somebody who waited in vain returns the study, and is paid by this bonus alone.
-        if way_out == WayOut.UNMATCHED:
+        if exit_status == ExitStatus.UNMATCHED:
             return ""
         if self.submission or self.bonus.participant.prolific_entry.is_verified:
             return "The submission is not approved."

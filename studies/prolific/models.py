@@ -12,8 +12,9 @@ from django.db import models
 from django.utils.crypto import salted_hmac
 
 from studies.models import Participant, Study
+from studies.pay.models import Bonus
+from studies.pay.money import Currency
 from studies.prolific.client import Client
-from studies.prolific.money import Currency
 from studies.prolific.replies import ID_PATTERN
 
 SOURCE = "prolific"
@@ -51,6 +52,7 @@ class Account(models.Model):
     )
     webhook_name = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     webhook_secret = models.CharField(max_length=500, blank=True, editable=False)
+    has_lost_webhooks = models.BooleanField(default=False, editable=False)
     # The fake's port. An address could be made to lead the token anywhere.
     rehearsal_port = models.PositiveIntegerField(null=True, editable=False)
 
@@ -206,32 +208,23 @@ class Batch(models.Model):
     def __str__(self) -> str:
         return f"Batch {self.pk}"
 
+    @property
+    def bonuses(self) -> models.QuerySet[Bonus]:
+        return Bonus.objects.filter(item__batch=self)
 
-class Bonus(models.Model):
-    """What a participant earned. It is fixed when they leave, and is in at most one batch."""
 
-    participant = models.OneToOneField(Participant, models.CASCADE, related_name="bonus")
-    cents = models.PositiveIntegerField()
-    # Empty for waiting pay in a study that names no currency.
-    currency = models.CharField(max_length=3, choices=Currency, blank=True)
-    # How it came about: `bonus_rule.Working`. Erasure empties it.
-    working = models.JSONField(default=dict)
-    batch = models.ForeignKey(Batch, models.RESTRICT, "bonuses", null=True)
+class BatchItem(models.Model):
+    """A bonus in its batch. It can be in only one."""
+
+    batch = models.ForeignKey(Batch, models.RESTRICT, related_name="items")
+    bonus = models.OneToOneField(Bonus, models.CASCADE, related_name="item")
     # The submission's `bonus_payments` when the batch was made. Ours is the one that appears after them.
     earlier_payments = models.JSONField(default=list)
-    paid_at = models.DateTimeField(null=True)
-
-    class Meta:
-        verbose_name_plural = "bonuses"
-        ordering = ["pk"]
 
     def __str__(self) -> str:
-        return f"Bonus of {self.participant}"
+        return str(self.bonus)
 
-    @property
-    def state(self) -> str:
-        return Batch.State.PAID if self.paid_at else self.batch.state if self.batch else "computed"
 
-    @property
-    def state_in_words(self) -> str:
-        return dict(Batch.State.choices).get(self.state, "Computed")
+def state_of(bonus: Bonus) -> str:
+    item = getattr(bonus, "item", None)
+    return Batch.State.PAID if bonus.paid_at else item.batch.state if item else "computed"

@@ -15,7 +15,7 @@ def stage(study_file: bytes, port: int) -> None:
 
     from studies.actions.copying import import_study
     from studies.actions.publishing import publish
-    from studies.prolific.bonus_step import currencies_of
+    from studies.pay.step import currencies_of
     from studies.prolific.fake.server import FakeProlific
     from studies.prolific.models import Account
 

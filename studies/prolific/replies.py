@@ -1,5 +1,6 @@
 """The parts of Prolific's answers that Parley uses. IP addresses and demographics end here."""
 
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -68,9 +69,16 @@ class RemoteSubmission(BaseModel):
     study_id: Id | None = None
     status: StatusText
     code: str | None = Field(default=None, validation_alias=AliasChoices("entered_code", "study_code"))
-    time_taken: Whole | None = None
+    started_at: datetime | None = None
+    completed_at: datetime | None = None
     # None where the answer does not say.
     bonus_payments: list[Whole] | None = None
+
+    @property
+    def seconds(self) -> int | None:
+        if self.started_at is None or self.completed_at is None:
+            return None
+        return round(self.completed_at.timestamp() - self.started_at.timestamp())
 
 
 class RemoteBatch(BaseModel):

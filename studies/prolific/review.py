@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
 from statistics import median
 
 from django.db.models import Count, Q
 
 from studies.design.items import ItemKind
+from studies.exit_statuses import ExitStatus
 from studies.models import Answer, Participant
+from studies.pay.actions import results_of
 from studies.prolific.codes import TURNED_AWAY, Code, codes_of
 from studies.prolific.models import Entry, Recruitment, Submission
 from studies.prolific.replies import APPROVED, GIVEN_UP, Status
-from studies.ways_out import WayOut
+from studies.steps.wave import waves_reached
 
 # Times differ if one is over twice the other, and by this much. Prolific's clock starts before ours.
 NOTABLE_SECONDS = 300
@@ -39,19 +43,29 @@ class Case:
             return self.submission.prolific_pid
         return self.participant.outside_id if self.participant else ""
 
+    @cached_property
+    def first_wave_ended_at(self) -> datetime | None:
+        """A submission covers the first wave alone."""
+        waves = waves_reached(self.participant) if self.participant else []
+        return waves[0].started_at if waves else None
+
+    @property
+    def way_out(self) -> str:
+        return ExitStatus.DONE if self.first_wave_ended_at else getattr(self.participant, "exit_status", "")
+
     @property
     def has_finished(self) -> bool:
-        return self.participant is not None and self.participant.way_out == WayOut.DONE
+        return self.way_out == ExitStatus.DONE
 
     @property
     def was_stopped_by_us(self) -> bool:
-        return self.participant is not None and self.participant.way_out == WayOut.OVER_BUDGET
+        return self.participant is not None and self.participant.exit_status == ExitStatus.OVER_BUDGET
 
     @property
     def seconds(self) -> int | None:
         person = self.participant
-        if person and person.enrolled_at and person.left_at:
-            return round((person.left_at - person.enrolled_at).total_seconds())
+        if person and person.enrolled_at and (end := self.first_wave_ended_at or person.left_at):
+            return round((end - person.enrolled_at).total_seconds())
         return None
 
     @property
@@ -79,7 +93,7 @@ class Case:
                 yield "The study turned them away."
             elif claims_pay:
                 yield "Nobody entered the study with this submission."
-        elif person.way_out == WayOut.WITHDRAWN:
+        elif person.exit_status == ExitStatus.WITHDRAWN:
             if self.awaits_review:
                 yield "They withdrew, so our record is erased."
         elif claims_pay:
@@ -89,7 +103,7 @@ class Case:
                 yield "Submitted on Prolific, but not finished here."
             if self.entered is None:
                 yield "They entered none of this study's codes."
-            elif self.entered.ending != person.way_out:
+            elif self.entered.ending != self.way_out:
                 yield f'They entered the code for "{self.entered.label}".'
             times = sorted(each for each in (submission.seconds, self.seconds) if each is not None)
             if len(times) == 2 and times[1] > max(2 * times[0], times[0] + NOTABLE_SECONDS):
@@ -104,7 +118,9 @@ class Case:
             yield "The LLM budget stopped them, through no fault of theirs."
         if self.attention_failures:
             yield "They failed an attention check."
-        if self.has_finished and (self.seconds or 0) < FAST_SHARE_OF_MEDIAN * self.usual_seconds:
+        is_fast = self.has_finished and (self.seconds or 0) < FAST_SHARE_OF_MEDIAN * self.usual_seconds
+        # A round that broke off saved them time.
+        if is_fast and self.participant and all(results_of(self.participant)):
             yield "They took under a third of the median time."
 
 
@@ -119,7 +135,7 @@ def cases_of(recruitment: Recruitment) -> list[Case]:
     )
     failures = {person: (wrong, inattentive) for person, wrong, inattentive in counts.order_by()}
     cases = []
-    for entry in recruitment.entries.select_related("participant").order_by("pk"):
+    for entry in recruitment.entries.prefetch_related("participant__version").order_by("pk"):
         case = Case(submissions.pop(entry.key, None), entry)
         case.wrong_answers, case.attention_failures = failures.get(entry.participant_id, (0, 0))
         cases.append(case)

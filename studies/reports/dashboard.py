@@ -13,8 +13,9 @@ from parley.people.presence import connected
 from studies.budgets import budget_of, can_fund_another
 from studies.design.conditions import crossed, label_of
 from studies.design.document import Design
+from studies.exit_statuses import ExitStatus, Refusal
 from studies.models import Participant, Study, Visit
-from studies.ways_out import Refusal, WayOut
+from studies.steps.wave import Wave
 
 # Three missed pulses of a step's page.
 SEEN_WITHIN = timedelta(seconds=45)
@@ -30,7 +31,7 @@ class UnderWay:
     is_connected: bool
     idle: timedelta
     # Why they seem stuck, if they do.
-    trouble: str
+    problem: str
     room_id: UUID | None = None
 
     @property
@@ -41,24 +42,24 @@ class UnderWay:
 def dashboard_of(study: Study, *, tests: bool) -> dict[str, Any]:
     people = study.participants.filter(is_test=tests)
     visits = Visit.objects.filter(participant__in=people)
-    ways_out = Counter(people.values_list("way_out", flat=True))
+    exit_statuses = Counter(people.values_list("exit_status", flat=True))
     version = study.versions.last() if tests else study.current_version
-    under_way = _under_way(visits.filter(participant__way_out="", position=F("participant__position")))
+    under_way = _under_way(visits.filter(participant__exit_status="", position=F("participant__position")))
     flags = [
         *visits.filter(session__isnull=False).values_list("session__flags"),
         *people.values_list("flags"),
     ]
     return {
-        "enrolled": ways_out.total(),
-        "finished": ways_out[WayOut.DONE],
-        "places_taken": ways_out[WayOut.DONE] + ways_out[""],
+        "enrolled": exit_statuses.total(),
+        "finished": exit_statuses[ExitStatus.DONE],
+        "places_taken": exit_statuses[ExitStatus.DONE] + exit_statuses[""],
         "under_way": under_way[:MOST_LISTED],
         "under_way_count": len(under_way),
         "connected": sum(each.is_connected for each in under_way),
-        "stuck": sum(bool(each.trouble) for each in under_way),
-        "ways_out": [(way.label, ways_out[way]) for way in WayOut if ways_out[way]],
+        "stuck": sum(bool(each.problem) for each in under_way),
+        "exit_statuses": [(way.label, exit_statuses[way]) for way in ExitStatus if exit_statuses[way]],
         "turned_away": [] if tests else [(Refusal(t.reason).label, t.count) for t in study.turned_away.all()],
-        "funnel": _funnel(visits, version.design if version else None, ways_out.total()),
+        "funnel": _funnel(visits, version.design if version else None, exit_statuses.total()),
         "cells": _cells(people, version.design if version else None),
         "fallbacks": Counter(flag for (found,) in flags for flag in found).most_common(),
         "budget": budget_of(study),
@@ -68,7 +69,7 @@ def dashboard_of(study: Study, *, tests: bool) -> dict[str, Any]:
 
 
 def _under_way(visits: Any) -> list[UnderWay]:
-    current = list(visits.select_related("participant", "session"))
+    current = list(visits.select_related("participant", "session").prefetch_related("participant__version"))
     at_a_socket = connected(visit.participant.guest_id for visit in current)
     rooms = dict(visits.values_list("pk", "seating__meeting__room"))
     waiting = set(visits.filter(ticket__status="waiting").values_list("pk", flat=True))
@@ -78,26 +79,27 @@ def _under_way(visits: Any) -> list[UnderWay]:
         person: Participant = visit.participant
         session = visit.session
         idle = now - _latest(person.active_at, visit.started_at, session and session.turn_started_at)
+        is_between_waves = person.design.step_named(visit.step).kind == Wave.name
+        if rooms.get(visit.pk) or visit.pk in waiting or is_between_waves:
+            # These end by the clock, and one may just listen or wait there.
+            idle = timedelta()
         is_connected = person.guest_id in at_a_socket or now - _latest(person.seen_at) < SEEN_WITHIN
         waits = session is not None and session.is_running and session.role_to_move != visit.role
-        if rooms.get(visit.pk) or visit.pk in waiting:
-            # A room and a lobby end by the clock.
-            trouble = ""
-        elif waits and idle > PARTNER_LATE_AFTER:
-            trouble = "Waiting for the partner"
+        if waits and idle > PARTNER_LATE_AFTER:
+            problem = "Waiting for the partner"
         else:
-            trouble = "Stuck" if idle > STUCK_AFTER else ""
+            problem = "Stuck" if idle > STUCK_AFTER else ""
         rows.append(
             UnderWay(
                 visit,
                 label_of(person.cell),
                 is_connected,
                 max(idle, timedelta()),
-                trouble,
+                problem,
                 rooms.get(visit.pk),
             )
         )
-    return sorted(rows, key=lambda row: (not row.trouble, row.visit.participant_id))
+    return sorted(rows, key=lambda row: (not row.problem, row.visit.participant_id))
 
 
 def _latest(*times: datetime | None) -> datetime:
@@ -108,7 +110,7 @@ def _funnel(visits: Any, design: Design | None, enrolled: int) -> list[dict[str,
     counted = visits.order_by().values("step").annotate(people=Count("participant", distinct=True))
     reached = dict(counted.values_list("step", "people"))
     last = visits.filter(position=F("participant__position")).exclude(
-        participant__way_out__in=["", WayOut.DONE]
+        participant__exit_status__in=["", ExitStatus.DONE]
     )
     left = Counter(last.values_list("step", flat=True))
     names = dict.fromkeys([*(step.name for step in (design.steps if design else ())), *reached])
@@ -127,14 +129,16 @@ def _cells(people: Any, design: Design | None) -> list[dict[str, Any]]:
     counts: dict[str, Counter[str]] = (
         {label_of(cell): Counter() for cell in crossed(design, within=False)} if design else {}
     )
-    for cell, way_out in people.exclude(way_out=WayOut.WITHDRAWN).values_list("cell", "way_out"):
-        counts.setdefault(label_of(cell), Counter())[way_out] += 1
+    for cell, exit_status in people.exclude(exit_status=ExitStatus.WITHDRAWN).values_list(
+        "cell", "exit_status"
+    ):
+        counts.setdefault(label_of(cell), Counter())[exit_status] += 1
     return [
         {
             "label": label or "everyone",
             "under_way": ways[""],
-            "finished": ways[WayOut.DONE],
-            "left": ways.total() - ways[""] - ways[WayOut.DONE],
+            "finished": ways[ExitStatus.DONE],
+            "left": ways.total() - ways[""] - ways[ExitStatus.DONE],
         }
         for label, ways in counts.items()
     ]

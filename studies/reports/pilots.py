@@ -7,11 +7,11 @@ from statistics import fmean
 from django.db.models import Q
 
 from studies.design.conditions import label_of
+from studies.exit_statuses import ExitStatus
 from studies.exports.participants import people_in
 from studies.exports.selection import Selection
 from studies.lobby.results import room_results
 from studies.models import Pilot
-from studies.ways_out import WayOut
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class BotReport:
     pk: int
     code: str
     cell: str
-    way_out: str
+    exit_status: str
     # Counted rounds and rooms.
     rounds: int
     seconds: float | None
@@ -36,11 +36,11 @@ class PilotReport:
 
     @property
     def is_running(self) -> bool:
-        return any(not bot.way_out for bot in self.bots)
+        return any(not bot.exit_status for bot in self.bots)
 
     @property
     def finished(self) -> list[BotReport]:
-        return [bot for bot in self.bots if bot.way_out == WayOut.DONE]
+        return [bot for bot in self.bots if bot.exit_status == ExitStatus.DONE]
 
     @property
     def summary(self) -> str:
@@ -70,7 +70,7 @@ def pilot_report(pilot: Pilot) -> PilotReport:
                     pk=bot.pk,
                     code=bot.code,
                     cell=label_of(bot.cell),
-                    way_out=bot.way_out,
+                    exit_status=bot.exit_status,
                     rounds=person.rounds_finished + sum(each.seat is not None for each in room_results(bot)),
                     seconds=person.seconds,
                     calls=len(person.calls),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from studies.reports.results import SHARES, Estimate
+from studies.reports.results import POINTS, SHARES, Estimate
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,10 @@ class Plot:
     title: str
     marks: list[Mark]
     ticks: list[tuple[str, float]]
+
+    @property
+    def decimals(self) -> int:
+        return 1 if POINTS.lower() in self.title.lower() else 3
 
 
 def interval_plot(title: str, estimates: list[Estimate]) -> Plot:

@@ -2,10 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import fmean, stdev
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 
+from negotiation.points import POINTS_PER_UTILITY
+from parley.analysis.intervals import CONFIDENCE, margin
 from studies.design.conditions import label_of
 from studies.exports.outcomes import outcomes_in
 from studies.exports.participants import people_in
@@ -13,9 +15,8 @@ from studies.exports.selection import Selection
 from studies.lost_time import is_broken_off
 from studies.reports.rooms import ROOM_AGREEMENT, Units, room_values
 
-CONFIDENCE = 0.95
+POINTS = "Points as "
 MEASURES = {
-    "Participant's utility": lambda outcome: outcome.seat.utility,
     "Agreement rate": lambda outcome: outcome.agreed,
     "Joint gain": lambda outcome: outcome.joint_gain,
     "Distance to the Pareto frontier": lambda outcome: outcome.pareto_distance,
@@ -33,6 +34,8 @@ class Estimate:
     # One participant gives no interval.
     low: float | None
     high: float | None
+    # Each participant's or group's mean.
+    cases: Mapping[str, float] = field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def estimate(condition: str, means: Sequence[float], *, is_share: bool = False) 
 
     Wilson's is cautious here, since a participant's mean varies no more than a yes or a no does.
     """
-    from scipy.special import ndtri, stdtrit
+    from scipy.special import ndtri
 
     n, mean, tail = len(means), fmean(means), (1 + CONFIDENCE) / 2
     if n < 2:
@@ -56,10 +59,10 @@ def estimate(condition: str, means: Sequence[float], *, is_share: bool = False) 
     if is_share:
         pull = float(ndtri(tail)) ** 2 / n
         centre = (mean + pull / 2) / (1 + pull)
-        margin = math.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
+        half = math.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
     else:
-        centre, margin = mean, float(stdtrit(n - 1, tail)) * stdev(means) / math.sqrt(n)
-    return Estimate(condition, n, mean, centre - margin, centre + margin)
+        centre, half = mean, margin(means)
+    return Estimate(condition, n, mean, centre - half, centre + half)
 
 
 def results_of(selection: Selection, factor: str = "") -> Results:
@@ -97,6 +100,9 @@ def results_of(selection: Selection, factor: str = "") -> Results:
                 continue
             rounds, flagged = rounds + 1, flagged + bool(outcome.session.flags)
             unit = units.at(visit.participant_id, visit.position)
+            # Roles have payoffs of their own, so a mean over both would describe neither.
+            shown = POINTS_PER_UTILITY * (outcome.seat.discounted_utility or 0)
+            note(f"{POINTS}{outcome.seat}", visit.levels, unit, shown)
             for measure, read in MEASURES.items():
                 note(measure, visit.levels, unit, read(outcome))
             for scale, score in outcome.scales.items():
@@ -107,12 +113,20 @@ def results_of(selection: Selection, factor: str = "") -> Results:
                 note(f"Scale: {scale}", person.participant.cell, unit, score)
     estimates = {
         measure: [
-            estimate(condition, [fmean(own) for own in people.values()], is_share=measure in SHARES)
+            _estimate_of(condition, {unit: fmean(own) for unit, own in people.items()}, measure)
             for condition, people in sorted(values[measure].items(), key=lambda pair: places[pair[0]])
         ]
-        for measure in [
-            *(name for name in MEASURES if name in values),
-            *sorted(values.keys() - MEASURES.keys()),
-        ]
+        for measure in sorted(values, key=_rank)
     }
     return Results(estimates, rounds, broken_off, flagged)
+
+
+def _estimate_of(condition: str, cases: dict[str, float], measure: str) -> Estimate:
+    return replace(estimate(condition, list(cases.values()), is_share=measure in SHARES), cases=cases)
+
+
+def _rank(measure: str) -> tuple[int, str]:
+    known = list(MEASURES)
+    return (
+        -1 if measure.startswith(POINTS) else known.index(measure) if measure in known else len(known)
+    ), measure

@@ -10,7 +10,6 @@ from studies.lobby.models import Ticket
 ROOM_AGREEMENT = "Rooms: agreement rate"
 ROOM_MEASURES = {
     ROOM_AGREEMENT: lambda part: part.seat.agreement,
-    "Rooms: participant's gain": lambda part: part.result.gain,
     "Rooms: efficiency": lambda part: part.observation.get("values", {}).get("efficiency"),
     "Rooms: consensus change": lambda part: part.observation.get("values", {}).get("cc"),
     "Rooms: final consensus": lambda part: part.observation.get("values", {}).get("final_consensus"),
@@ -34,5 +33,8 @@ def room_values(batch: Batch) -> Iterator[tuple[str, Levels, str, float | None]]
     for row in parts_in(batch):
         part: Part = row.subject
         if part.result and not part.result.is_broken_off:
+            levels, unit = part.seating.visit.levels, f"group:{part.seating.meeting.group_id}"
+            party = part.room.setup.scenario.parties[part.seating.role].name
+            yield f"Rooms: points as {party}", levels, unit, part.seat.points if part.seat else None
             for measure, read in ROOM_MEASURES.items():
-                yield measure, part.seating.visit.levels, f"group:{part.seating.meeting.group_id}", read(part)
+                yield measure, levels, unit, read(part)

@@ -1,27 +1,24 @@
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from django import forms
-from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
-from pydantic import Field
 
-from negotiation.specs import Spec
 from studies.design.document import Design
+from studies.design.fields import declare
+from studies.design.plan import PlannedStep
+from studies.exit_statuses import ExitStatus
 from studies.models import Answer
-from studies.steps.base import AFTER_PREPARING, Go, Place, Verdict
-from studies.steps.instructions import Instructions
-from studies.steps.survey import Survey
-from studies.ways_out import WayOut
-
-if TYPE_CHECKING:
-    from studies.design.plan import Stop
+from studies.step_kind import AFTER_PREPARING, CurrentStep, Transition, Verdict
+from studies.steps.survey import Survey, SurveyOptions
+from studies.steps.texts import Instructions
 
 MAX_TRIES = 20
 
 
-class ComprehensionOptions(Spec):
-    tries: int = Field(default=2, ge=1, le=MAX_TRIES)
+class ComprehensionOptions(SurveyOptions):
+    tries: int = declare(
+        2, "tries", "Whoever has a wrong answer at the last try leaves the study.", ge=1, le=MAX_TRIES
+    )
 
 
 class Comprehension(Survey):
@@ -34,35 +31,34 @@ class Comprehension(Survey):
     may_repeat = False
     goes_before = AFTER_PREPARING
 
-    def option_fields(self, user: User) -> dict[str, forms.Field]:
-        help_text = "Whoever has a wrong answer at the last try leaves the study."
-        return {"tries": forms.IntegerField(min_value=1, max_value=MAX_TRIES, help_text=help_text)}
-
     def summary(self, options: dict[str, Any]) -> list[str]:
         return [f"tries: {ComprehensionOptions(**options).tries}"]
 
-    def problems(self, design: Design, stop: "Stop") -> Iterable[str]:
-        yield from super().problems(design, stop)
-        for item in stop.items:
+    def problems(self, design: Design, planned: PlannedStep) -> Iterable[str]:
+        yield from super().problems(design, planned)
+        for item in planned.items:
             if not item.correct:
                 yield f'The question "{item.name}" has no correct answer. Give it one.'
+            if not item.required:
+                yield f'Whoever skipped the optional question "{item.name}" would fail. Make it required.'
 
-    def context(self, place: Place) -> dict[str, Any]:
-        context, visit = super().context(place), place.visit
+    def context(self, current: CurrentStep) -> dict[str, Any]:
+        context, visit = super().context(current), current.visit
         wrong = {answer.item for answer in visit.answers.filter(attempt=visit.attempts, is_correct=False)}
         for question in context["questions"]:
             if question.item.name in wrong and not question.error:
                 question.error = _("Your last answer was not correct.")
-        earlier = (stop.step for stop in place.participant.plan[: visit.position])
+        seen = current.participant.visits.values_list("position", flat=True)
+        earlier = (current.participant.plan[position].step for position in seen)
         return context | {
             "instructions": {step.name: step for step in earlier if step.kind == Instructions.name}.values(),
-            "tries_left": self._tries_left(place),
+            "tries_left": self._tries_left(current),
         }
 
-    def judge(self, place: Place, answers: list[Answer]) -> Verdict:
+    def judge(self, current: CurrentStep, answers: list[Answer]) -> Verdict:
         if all(answer.is_correct for answer in answers):
-            return Go.NEXT
-        return Go.STAY if self._tries_left(place) else WayOut.FAILED_CHECK
+            return Transition.NEXT
+        return Transition.STAY if self._tries_left(current) else ExitStatus.FAILED_CHECK
 
-    def _tries_left(self, place: Place) -> int:
-        return ComprehensionOptions(**place.step.options).tries - place.visit.attempts
+    def _tries_left(self, current: CurrentStep) -> int:
+        return ComprehensionOptions(**current.step.options).tries - current.visit.attempts

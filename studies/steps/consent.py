@@ -1,13 +1,10 @@
 from collections.abc import Iterable
 from random import Random
-from typing import TYPE_CHECKING
 
 from studies.design.document import Design
-from studies.steps.base import AFTER_PREPARING, FormData, Go, Place, StepKind, Verdict
-from studies.ways_out import WayOut
-
-if TYPE_CHECKING:
-    from studies.design.plan import Stop
+from studies.design.plan import PlannedStep
+from studies.exit_statuses import ExitStatus
+from studies.step_kind import AFTER_PREPARING, CurrentStep, FormData, StepKind, Transition, Verdict
 
 
 class Consent(StepKind):
@@ -18,13 +15,13 @@ class Consent(StepKind):
     template = "studies/steps/consent.html"
     goes_before = ("instructions", "bonus", "comprehension", "survey", *AFTER_PREPARING)
 
-    def problems(self, design: Design, stop: "Stop") -> Iterable[str]:
-        if not stop.step.text.strip():
+    def problems(self, design: Design, planned: PlannedStep) -> Iterable[str]:
+        if not planned.step.text.strip():
             yield "There is no text to consent to. Write it."
 
-    def submit(self, place: Place, data: FormData) -> Verdict:
-        verdicts: dict[object, Verdict] = {"yes": Go.NEXT, "no": WayOut.NO_CONSENT}
-        return verdicts.get(data.get("consent"), Go.STAY)
+    def submit(self, current: CurrentStep, data: FormData) -> Verdict:
+        verdicts: dict[object, Verdict] = {"yes": Transition.NEXT, "no": ExitStatus.NO_CONSENT}
+        return verdicts.get(data.get("consent"), Transition.STAY)
 
-    def bot_turn(self, place: Place, rng: Random) -> dict[str, list[str]]:
+    def bot_turn(self, current: CurrentStep, rng: Random) -> dict[str, list[str]]:
         return {"consent": ["yes"]}

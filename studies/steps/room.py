@@ -2,28 +2,34 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from uuid import UUID
 
 from django import forms
 from django.contrib.auth.models import User
 
 from mediation.catalogue import mediator_names
 from mediation.rooms import api as rooms
+from negotiation.points import POINTS_PER_UTILITY
 from parley.commands import Refused
+from parley.live.absence import AWAY
+from parley.live.actions import add_flag
 from studies.design.document import Design
+from studies.design.plan import PlannedStep
+from studies.exit_statuses import ExitStatus
 from studies.lobby.models import Meeting, Seating
-from studies.lobby.options import ROOM, WHEN_GONE, meeting_fields
+from studies.lobby.options import ROOM, WHEN_GONE
+from studies.lobby.results import result_of
 from studies.lobby.room_designs import RoomOptions, designs_for, freeze_room, thaw_room
-from studies.lobby.step import NO_LOBBY, GroupStep, lobby_before
-from studies.steps.base import Go, Place, Verdict
-from studies.ways_out import WayOut
-
-if TYPE_CHECKING:
-    from studies.design.plan import Stop
+from studies.models import Visit
+from studies.step_kind import CurrentStep, Result, Transition, Verdict, stop_at
+from studies.steps.group import NO_LOBBY, GroupStep, lobby_before
 
 # Bots wait for no clock, and are never away.
 FOR_BOTS = {"pace_seconds": 0, "replace_after_seconds": None}
 BOT_TURNS_FOR_EACH_PARTY = 20
+# The flags for faults of ours that can cost people their deal.
+OUR_FAULTS = {"parties_failed", "interrupted"}
 PLANNED = ("has_bots", "has_simulated_parties")
 
 
@@ -45,7 +51,7 @@ class Room(GroupStep):
             choices=[("", "Choose one"), *((each.pk, each.name) for each in designs_for(user))],
             help_text="Make one under Room designs. It holds the scenario, the mediator and the time.",
         )
-        return {"design": design} | meeting_fields()
+        return {"design": design} | super().option_fields(user)
 
     def summary(self, options: dict[str, Any]) -> list[str]:
         design = rooms.RoomDesign.objects.filter(pk=options["design"]).first()
@@ -57,8 +63,8 @@ class Room(GroupStep):
     def thaw_options(self, options: dict[str, Any], user: User | None) -> dict[str, Any]:
         return thaw_room(options, user)
 
-    def problems(self, design: Design, stop: "Stop") -> Iterator[str]:
-        lobby, setup = lobby_before(design, stop), RoomOptions(**stop.step.options).room
+    def problems(self, design: Design, planned: PlannedStep) -> Iterator[str]:
+        lobby, setup = lobby_before(design, planned), RoomOptions(**planned.step.options).room
         if lobby is None:
             yield NO_LOBBY
         elif lobby.size > len(setup.party_ids):
@@ -66,16 +72,17 @@ class Room(GroupStep):
         if setup.mediator not in mediator_names():
             yield f'"{setup.mediator}" is no mediator here. Use one of: {", ".join(mediator_names())}.'
 
-    def context(self, place: Place) -> dict[str, Any]:
-        setup = RoomOptions(**place.step.options).room
-        return self.meeting_context(place, discloses_agents=setup.disclose_simulated) | {
+    def context(self, current: CurrentStep) -> dict[str, Any]:
+        setup = self._setup_of(current)
+        return self.meeting_context(current, discloses_agents=setup.disclose_simulated) | {
             "agenda": setup.scenario.public(),
-            "brief": setup.scenario.parties[self.role_of(place)],
+            "brief": setup.scenario.parties[self.role_of(current)],
             "minutes": round(setup.duration_seconds / 60),
         }
 
     def begin(self, meeting: Meeting, seatings: list[Seating]) -> None:
-        group, setup = meeting.group, RoomOptions(**meeting.step.options).room
+        visit = seatings[0].visit
+        group, setup = meeting.group, self._setup_of(stop_at(visit.participant, visit.position, visit))
         occupants = []
         for seating in seatings:
             person = seating.visit.participant
@@ -83,25 +90,45 @@ class Room(GroupStep):
             party = setup.party_ids[seating.role]
             occupants.append(rooms.Occupant(party, person.guest_id, person.get_absolute_url()))
         setup = setup.model_copy(update=FOR_BOTS) if group.lobby.is_for_bots else setup
-        meeting.room = rooms.open_room(setup, group.ownership, occupants, group.seed + meeting.number)
+        seed, ends = group.seed + meeting.number, meeting.step.options["when_gone"] == "end"
+        meeting.room = rooms.open_room(setup, group.ownership, occupants, seed, ends_when_left=ends)
 
-    def follow(self, place: Place, seating: Seating) -> Verdict:
+    def _setup_of(self, current: CurrentStep) -> rooms.RoomSetup:
+        return RoomOptions(**current.step.options).room.drawn(*self.draw_key(current))
+
+    def venue_of(self, meeting: Meeting) -> rooms.Room | None:
+        return meeting.room
+
+    def give_up_seat(self, seating: Seating, cause: str) -> None:
+        rooms.remove_person(*_seat_of(seating))
+
+    def erase_seat(self, seating: Seating) -> None:
+        rooms.erase_words(*_seat_of(seating))
+
+    def result_of(self, visit: Visit) -> Result | None:
+        seating = Seating.objects.filter(visit=visit).first()
+        ended = result_of(seating) if seating else None
+        if ended is None or (seat := ended.seat) is None:
+            return None
+        is_broken = ended.is_broken_off or seat.was_left_waiting or OUR_FAULTS.intersection(seat.flags)
+        if is_broken and not seat.agreement and seat.absence != AWAY:
+            return None
+        return Result(seat.points / POINTS_PER_UTILITY, seat.walk_away / POINTS_PER_UTILITY, seat.agreement)
+
+    def follow(self, current: CurrentStep, seating: Seating) -> Verdict:
         room = seating.meeting.room
         assert room is not None
         seat = room.seats.get(index=seating.role)
-        if seat.is_simulated:
-            return WayOut.TIMED_OUT if "left" in seat.flags else WayOut.REMOVED
+        if seat.is_simulated or "left" in seat.flags:
+            return ExitStatus.TIMED_OUT if "left" in seat.flags else ExitStatus.REMOVED
         if room.is_open:
-            return Go.STAY
+            return Transition.STAY
         # This is where the dashboard and a pilot's report look for departures from the design.
-        departures = {
-            f"room_{flag}": f'At "{place.step.name}".' for flag in room.flags if flag not in PLANNED
-        }
-        place.participant.flags = departures | place.participant.flags
-        place.participant.save(update_fields=["flags"])
-        return Go.NEXT
+        for flag in set(room.flags).difference(PLANNED):
+            add_flag(current.participant, f"room_{flag}", f'At "{current.step.name}".')
+        return Transition.NEXT
 
-    def last_active_in(self, place: Place, meeting: Meeting) -> datetime | None:
+    def last_active_in(self, current: CurrentStep, meeting: Meeting) -> datetime | None:
         return (meeting.room.ended_at or meeting.room.deadline) if meeting.room else None
 
     def play_as_bot(self, seating: Seating, rng: Random) -> None:
@@ -110,4 +137,10 @@ class Room(GroupStep):
         if room.turn_count >= BOT_TURNS_FOR_EACH_PARTY * len(room.setup.party_ids):
             rooms.close_room(room.pk)
         with suppress(Refused):
-            rooms.bot_turn(room.pk, room.setup.party_ids[seating.role], rng)
+            rooms.bot_turn(*_seat_of(seating), rng)
+
+
+def _seat_of(seating: Seating) -> tuple[UUID, str]:
+    room = seating.meeting.room
+    assert room is not None
+    return room.pk, room.setup.party_ids[seating.role]

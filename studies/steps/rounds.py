@@ -2,34 +2,51 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from django import forms
-from django.contrib.auth.models import User
 from django.utils.translation import ngettext
-from pydantic import Field
 
 from negotiation.actions.moves import end_if_overdue, make_move
 from negotiation.actions.record import flag_session
 from negotiation.actions.sessions import start_session
 from negotiation.decisions import Actor, Decision, MoveKind
-from negotiation.specs import Spec
+from negotiation.drawing import drawn, has_pool
+from negotiation.models import Session
+from negotiation.specs import PartnerSpec, ScenarioSpec, Spec
 from parley.commands import Refused
 from studies.budgets import has_run_out
 from studies.design.document import Design, StepSpec, WhenBudgetEnds
-from studies.design.setups import role_in, session_setup, setup_problems
-from studies.steps.base import FormData, Go, Place, StepKind, Verdict
+from studies.design.fields import declare, declare_later
+from studies.design.plan import PlannedStep
+from studies.exit_statuses import ExitStatus
+from studies.lost_time import is_broken_off
+from studies.models import Visit
+from studies.piping.showing import shown_items
+from studies.setups import role_in, session_setup, setup_problems
+from studies.step_kind import (
+    AFTER_PREPARING,
+    CurrentStep,
+    FormData,
+    Result,
+    StepKind,
+    Transition,
+    Verdict,
+    kind_of,
+)
+from studies.steps.asking import bot_answers, is_inattentive, questions_context, take_answers
 from studies.steps.desk_bot import play_at_desk
-from studies.ways_out import WayOut
-
-if TYPE_CHECKING:
-    from studies.design.plan import Stop
+from studies.steps.seating import own_seat, with_partner_told
 
 MAX_ROUNDS = 50
 
 
 class RoundsOptions(Spec):
-    rounds: int = Field(default=1, ge=1, le=MAX_ROUNDS)
+    rounds: int = declare(1, "rounds", ge=1, le=MAX_ROUNDS)
+    answers_in_sight: bool = declare_later(
+        False,
+        "keep the answers in sight",
+        "This step's questions come under the private brief. Their answers can stay on the desk.",
+    )
 
 
 class Rounds(StepKind):
@@ -40,10 +57,9 @@ class Rounds(StepKind):
     template = "studies/steps/round.html"
     Options = RoundsOptions
     has_rounds = True
+    has_items = True
+    may_be_skipped = True
     is_counted = True
-
-    def option_fields(self, user: User) -> dict[str, forms.Field]:
-        return {"rounds": forms.IntegerField(min_value=1, max_value=MAX_ROUNDS)}
 
     def summary(self, options: dict[str, Any]) -> list[str]:
         return [f"rounds: {RoundsOptions(**options).rounds}"]
@@ -51,52 +67,82 @@ class Rounds(StepKind):
     def rounds(self, step: StepSpec) -> int:
         return RoundsOptions(**step.options).rounds
 
-    def problems(self, design: Design, stop: "Stop") -> Iterable[str]:
-        return setup_problems(design, design.treatment(stop.levels, stop.step))
+    def problems(self, design: Design, planned: PlannedStep) -> Iterable[str]:
+        return setup_problems(design, design.treatment(planned.levels, planned.step))
 
-    def context(self, place: Place) -> dict[str, Any]:
-        treatment, plan = place.treatment, place.participant.plan
-        scenario = place.participant.design.materials.scenario[treatment.scenario or ""]
+    def scenario_of(self, current: CurrentStep) -> ScenarioSpec:
+        """Also asked by the pages before the round, when its visit is not yet saved."""
+        scenario = current.participant.design.materials.scenario[current.treatment.scenario or ""]
+        return drawn(scenario, *self.draw_key(current)) if has_pool(scenario) else scenario
+
+    def draw_key(self, current: CurrentStep) -> tuple[str, int]:
+        participant = current.participant
+        earlier = participant.plan[: current.visit.position]
+        key = f"{participant.design.rules.seed}:{participant.code}:draw"
+        return key, sum(kind_of(planned.step).has_rounds for planned in earlier)
+
+    def role_of(self, current: CurrentStep) -> int:
+        return role_in(current.treatment, current.planned.round_number)
+
+    def context(self, current: CurrentStep) -> dict[str, Any]:
+        treatment, plan, scenario = current.treatment, current.participant.plan, self.scenario_of(current)
         return {
-            "session": place.visit.session,
-            "round_count": max(stop.round_number or 0 for stop in plan),
+            **({} if current.visit.attempts else questions_context(current)),
+            "session": current.visit.session,
+            "round_count": max(planned.round_number or 0 for planned in plan),
             "scenario": scenario,
-            "role": scenario.roles[role_in(treatment, place.stop.round_number)],
-            "n_steps": treatment.n_steps,
+            "role": scenario.roles[self.role_of(current)],
+            "n_steps": None if treatment.hides_steps else treatment.n_steps,
             "time_limit": in_words(treatment.time_limit) if treatment.time_limit else None,
         }
 
-    def settle(self, place: Place) -> Verdict:
-        session, participant = place.visit.session, place.participant
+    def settle(self, current: CurrentStep) -> Verdict:
+        session, participant = current.visit.session, current.participant
         if session is None:
             must_leave = participant.design.rules.when_budget_ends == WhenBudgetEnds.LEAVE
-            return WayOut.OVER_BUDGET if must_leave and has_run_out(participant) else Go.STAY
+            return ExitStatus.OVER_BUDGET if must_leave and has_run_out(participant) else Transition.STAY
         if end_if_overdue(session):
             session.refresh_from_db()
-        return Go.STAY if session.is_running else Go.NEXT
+        return Transition.STAY if session.is_running else Transition.NEXT
 
-    def submit(self, place: Place, data: FormData) -> Verdict:
-        participant, visit = place.participant, place.visit
-        if visit.session is None:
-            assert participant.guest is not None
-            visit.role = role_in(place.treatment, place.stop.round_number)
-            setup = session_setup(
-                participant.design,
-                place.treatment,
-                visit.role,
-                place.random("session"),
-                is_practice=not self.is_counted,
-                next_url=participant.get_absolute_url(),
-            )
-            visit.session = start_session(setup, {visit.role: participant.guest}, participant.ownership)
-        return Go.STAY
+    def prepare(self, current: CurrentStep, data: FormData) -> Verdict | None:
+        """Take the answers to the questions under the brief. None if the round may begin."""
+        if current.visit.attempts or not shown_items(current):
+            return None
+        if take_answers(current, data) is None:
+            return Transition.STAY
+        return ExitStatus.FAILED_ATTENTION if is_inattentive(current) else None
 
-    def url_after_submit(self, place: Place) -> str:
-        session = place.visit.session
-        return session.get_absolute_url() if session else super().url_after_submit(place)
+    def submit(self, current: CurrentStep, data: FormData) -> Verdict:
+        if verdict := self.prepare(current, data):
+            return verdict
+        return Transition.STAY if current.visit.session else self.start(current)
 
-    def last_active(self, place: Place) -> datetime | None:
-        session = place.visit.session
+    def start(self, current: CurrentStep, opponent: PartnerSpec | None = None) -> Verdict:
+        participant, visit = current.participant, current.visit
+        assert participant.guest is not None
+        visit.role = self.role_of(current)
+        setup = session_setup(
+            participant.design,
+            current.treatment,
+            {visit.role: own_seat(current)},
+            visit.role,
+            current.random("session"),
+            opponent,
+            scenario=self.scenario_of(current),
+            is_practice=not self.is_counted,
+            next_url=participant.get_absolute_url(),
+        )
+        setup = with_partner_told(setup, current)
+        visit.session = start_session(setup, {visit.role: participant.guest}, participant.ownership)
+        return Transition.STAY
+
+    def url_after_submit(self, current: CurrentStep) -> str:
+        session = current.visit.session
+        return session.get_absolute_url() if session else super().url_after_submit(current)
+
+    def last_active(self, current: CurrentStep) -> datetime | None:
+        session = current.visit.session
         if session is None:
             return None
         # A round with a clock ends by itself, and the person may use all of its time to think.
@@ -105,16 +151,23 @@ class Rounds(StepKind):
             filter(None, [session.ended_at or session.deadline, session.turn_started_at, last_activity])
         )
 
-    def abandon(self, place: Place) -> None:
-        if session := place.visit.session:
+    def abandon(self, current: CurrentStep) -> None:
+        if session := current.visit.session:
             with suppress(Refused):
-                make_move(session.pk, None, Actor.RESEARCHER, session.move_count, Decision(MoveKind.STOP))
-                flag_session(session.pk, "participant_left", place.participant.way_out)
+                make_move(session.pk, None, Actor.SYSTEM, session.move_count, Decision(MoveKind.STOP))
+                flag_session(session.pk, "participant_left", current.participant.exit_status)
 
-    def bot_turn(self, place: Place, rng: Random) -> dict[str, list[str]] | None:
-        seat = place.visit.seat
+    def result_of(self, visit: Visit) -> Result | None:
+        seat = visit.seat
+        if seat is None or seat.discounted_utility is None or is_broken_off(seat.session):
+            return None
+        agreed, scale = seat.session.status == Session.Status.AGREED, seat.session.domain.scale
+        return Result(seat.discounted_utility, seat.reserved_value, agreed, scale.decimals)
+
+    def bot_turn(self, current: CurrentStep, rng: Random) -> dict[str, list[str]] | None:
+        seat = current.visit.seat
         if seat is None:
-            return {}
+            return bot_answers(current, rng)
         play_at_desk(seat, rng)
         return None
 
@@ -123,3 +176,14 @@ def in_words(seconds: int) -> str:
     if seconds % 60:
         return ngettext("%d second", "%d seconds", seconds) % seconds
     return ngettext("%d minute", "%d minutes", seconds // 60) % (seconds // 60)
+
+
+class Practice(Rounds):
+    name = "practice"
+    label = "Practice round"
+    description = (
+        "A negotiation that is recorded but not counted. Within-participant factors do not reach it."
+    )
+    default_title = "Practice"
+    is_counted = False
+    goes_before = AFTER_PREPARING

@@ -1,20 +1,20 @@
 """Questions from a CSV file, as a spreadsheet saves it."""
 
-import csv
-import io
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
+from parley.analysis.spreadsheets import Row, read_csv
 from parley.documents import DocumentError, parse
+from parley.numbers import read_number
 from studies.design.document import MAX_ITEMS
-from studies.design.items import AGREEMENT, NAME_PATTERN, NAME_RULE, ItemKind, ItemSpec, OnlyFor
+from studies.design.items import AGREEMENT, NAME_PATTERN, NAME_RULE, WITH_RANGE, ItemKind, ItemSpec, OnlyFor
 
 MAX_BYTES = 1_000_000
 MAX_HEADINGS = 200
-SEPARATORS = ",;\t"
-COLUMNS = tuple(ItemSpec.model_fields)
+COLUMNS = tuple(name for name in ItemSpec.model_fields if not name.startswith("image"))
 RESEMBLANCE = 0.7
 NEEDED = ("name", "kind", "text")
 ALIASES = {
@@ -28,6 +28,9 @@ ALIASES = {
 KINDS = {spelling.casefold(): kind for kind in ItemKind for spelling in (kind.value, str(kind.label))}
 TRUTHS = {"yes": True, "y": True, "true": True, "1": True, "x": True}
 TRUTHS |= {"no": False, "n": False, "false": False, "0": False}
+# What Excel writes in German, French, Spanish, Italian, Portuguese and Dutch.
+TRUTHS |= dict.fromkeys(["wahr", "vrai", "verdadero", "vero", "verdadeiro", "waar"], True)
+TRUTHS |= dict.fromkeys(["falsch", "faux", "falso", "onwaar"], False)
 
 
 class ItemFile(NamedTuple):
@@ -38,9 +41,9 @@ class ItemFile(NamedTuple):
 
 def read_items(content: bytes, file_name: str) -> ItemFile:
     """Raises `DocumentError`, which names the row."""
-    header, rows = _table(_text_of(content, file_name), file_name)
+    header, rows = _table(content, file_name)
     items: dict[str, ItemSpec] = {}
-    for number, row in rows:
+    for number, _, row in rows:
         place = f"{file_name}, row {number}"
         if any(cell for index, cell in enumerate(row) if index >= len(header) or not header[index]):
             raise DocumentError(
@@ -66,41 +69,15 @@ def read_items(content: bytes, file_name: str) -> ItemFile:
     return ItemFile(list(items.values()), [column for column in header if column and column not in COLUMNS])
 
 
-def _text_of(content: bytes, file_name: str) -> str:
+def _table(content: bytes, file_name: str) -> tuple[list[str], Iterator[Row]]:
     if len(content) > MAX_BYTES:
         raise DocumentError(f"{file_name}: it is larger than the limit of {MAX_BYTES:,} bytes.")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise DocumentError(f'{file_name}: this is not UTF-8 text. Save it as "CSV UTF-8".')
-    return text
-
-
-def _table(text: str, file_name: str) -> tuple[list[str], list[tuple[int, list[str]]]]:
-    """The separator is the one under which some row has the headings. Rows above that one are a title."""
-    failure = f"no row has the headings {', '.join(NEEDED)}. Add them above the questions."
-    for separator in SEPARATORS:
-        reader = csv.reader(
-            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
+    rows = read_csv(content, file_name, lambda cells: set(NEEDED) <= set(map(_column, cells)))
+    if (top := next(rows, None)) is None:
+        raise DocumentError(
+            f"{file_name}: no row has the headings {', '.join(NEEDED)}. Add them above the questions."
         )
-        header, rows = None, []
-        try:
-            for number, cells in enumerate(reader, 1):
-                row = [cell.strip() for cell in cells]
-                if set(NEEDED) <= set(map(_column, row)):
-                    header = header or _checked_header(row, file_name)
-                elif header and any(row):
-                    rows.append((number, row))
-        except csv.Error as error:
-            if header:
-                raise DocumentError(
-                    f"{file_name}, line {reader.line_num}: check the quotes ({error})."
-                ) from None
-        if header:
-            return header, rows
-    raise DocumentError(f"{file_name}: {failure}")
+    return _checked_header(top.cells, file_name), rows
 
 
 def _column(heading: str) -> str:
@@ -139,6 +116,13 @@ def _item(cells: dict[str, str], place: str) -> ItemSpec:
             raise DocumentError(f'{place}, {column}: "{cell[:60]}" cannot be read. {error}') from None
     if fields.get("kind") in (ItemKind.LIKERT, ItemKind.ATTENTION):
         fields.setdefault("options", AGREEMENT)
+    if fields["kind"] in WITH_RANGE and "correct" in cells:
+        try:
+            fields["correct"] = [f"{read_number(answer):.15g}" for answer in fields["correct"]]
+        except ValueError as error:
+            raise DocumentError(
+                f'{place}, correct: "{cells["correct"][:60]}" cannot be read. {error}'
+            ) from None
     return parse(ItemSpec, fields, place)
 
 
@@ -150,14 +134,18 @@ def _value(column: str, cell: str) -> Any:
             return cell.lower()
         case "kind":
             return _one_of(KINDS, cell, ", ".join(ItemKind.values))
-        case "required" | "reverse":
+        case "role":
+            return _one_of(
+                {"first": "first", "second": "second", "both": None}, cell, "first, second or both"
+            )
+        case "required" | "reverse" | "summed" | "shuffle_options":
             return _one_of(TRUTHS, cell, "yes or no")
         case "options" if len(_parts(cell)) < 2:
             raise ValueError("Give at least two, with | between them.")
         case "options" | "correct":
             return _parts(cell)
         case "minimum" | "maximum":
-            return _number(cell)
+            return read_number(cell)
         case "only_for":
             return _only_for(cell)
     return cell
@@ -171,13 +159,6 @@ def _one_of(meanings: dict[str, Any], cell: str, advice: str) -> Any:
 
 def _parts(cell: str) -> list[str]:
     return [part.strip() for part in re.split(r"[|\n]", cell) if part.strip()]
-
-
-def _number(cell: str) -> float:
-    # "1,000" and "1.000" are each a thousand in one country and one in another.
-    if not re.fullmatch(r"[-+]?\d+([.,](\d{1,2}|\d{4,}))?([eE][-+]?\d{1,2})?", cell):
-        raise ValueError("Write a number like 1000 or 2.5, with no separator of thousands.")
-    return float(cell.replace(",", "."))
 
 
 def _only_for(cell: str) -> OnlyFor:

@@ -3,6 +3,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from parley.commands import Refused
+from parley.door import IS_CROWDED
 from parley.people.guests import guest_id_in, remember_guest
 from parley.people.limits import limit_arrivals
 from parley.people.models import Guest
@@ -23,8 +24,13 @@ def cookie_handshake(request: HttpRequest) -> HttpResponse | None:
             return message_page(request, _("Cookies are blocked"), text, status=400)
         query = request.GET.copy()
         query[COOKIE_WAS_SET] = "1"
-        response = redirect(f"{request.path}?{query.urlencode()}")
+        response: HttpResponse = redirect(f"{request.path}?{query.urlencode()}")
         remember_guest(response, Guest())
+        return response
+    if request.method == "GET" and getattr(request, "scope", {}).get(IS_CROWDED):
+        text = _("Very many people are arriving. This page tries again by itself, and no clock is running.")
+        response = message_page(request, _("One moment, please"), text, status=503)
+        response["Refresh"] = response["Retry-After"] = "1"
         return response
     try:
         limit_arrivals(request)

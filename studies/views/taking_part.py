@@ -11,14 +11,20 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from parley.commands import Refused
+from parley.live.views import unread_notices
 from parley.people.guests import guest_id_in
+from parley.people.limits import limit_rate
 from studies.actions.erasure import withdraw
-from studies.actions.progress import current_place, note_seen, save_draft, submit
+from studies.actions.progress import current_step, note_seen, save_draft, submit
+from studies.design.panels import MAX_LINK_LENGTH
+from studies.exit_statuses import ExitStatus
 from studies.models import Participant
-from studies.steps import kind_of
-from studies.steps.base import Place
-from studies.views.endings import message_page, way_out_page
-from studies.ways_out import WayOut
+from studies.pay.models import Bonus
+from studies.piping.values import Variables
+from studies.step_kind import CurrentStep, kind_of
+from studies.views.addresses import public_url
+from studies.views.endings import exit_page, message_page, onward_link
 
 ParticipantView = Callable[[HttpRequest, Participant], HttpResponse]
 
@@ -42,32 +48,63 @@ def for_participant(view: ParticipantView) -> Callable[[HttpRequest, UUID], Http
 def page(request: HttpRequest, participant: Participant) -> HttpResponse:
     if request.method == "POST":
         turn = request.POST.get("turn", "")
-        place = submit(participant, turn, request.POST)
-        has_stayed = place and place.visit.turn == turn
-        return redirect(kind_of(place.step).url_after_submit(place) if place and has_stayed else participant)
-    place = current_place(participant)
-    if place is None:
+        current = submit(participant, turn, request.POST)
+        if current is None:
+            return redirect(_after_leaving(participant))
+        has_stayed = turn.partition(".")[0] == str(current.visit.position)
+        return redirect(kind_of(current.step).url_after_submit(current) if has_stayed else participant)
+    current = current_step(participant)
+    if current is None:
         participant.refresh_from_db()
-        return way_out_page(request, participant)
+        return exit_page(request, participant)
     note_seen(participant)
-    kind = kind_of(place.step)
+    return render(request, kind_of(current.step).template, page_context(current, public_url(request, "")))
+
+
+def page_context(current: CurrentStep, site: str) -> dict[str, Any]:
+    participant = current.participant
     context = {
-        "participant": place.participant,
+        "participant": current.participant,
         "design": participant.design,
-        "stop": place.stop,
-        "step": place.step,
-        "visit": place.visit,
+        "planned": current.planned,
+        "step": current.step,
+        "visit": current.visit,
+        "values": Variables(current.participant, current, site=site),
         # Rounded, so that a step for some conditions only does not show in a count.
-        "progress": round(20 * place.visit.position / len(place.participant.plan)) * 5,
-        "is_last": place.visit.position + 1 == len(place.participant.plan),
-        "notices": _notices(place),
+        "progress": round(20 * current.visit.position / len(current.participant.plan)) * 5,
+        # Others may be waiting for a member of a group, who must hear of it soon.
+        "pulse_ms": 3000 if participant.tickets.filter(group__isnull=False).exists() else 15_000,
+        "is_last": current.visit.position + 1 == len(current.participant.plan),
     }
-    return render(request, kind.template, context | kind.context(place))
+    return context | kind_of(current.step).context(current)
+
+
+def _after_leaving(participant: Participant) -> str:
+    """Somebody who has just finished goes straight on, unless their last page has something to tell them."""
+    had_left = bool(participant.exit_status)
+    participant.refresh_from_db()
+    has_more = (
+        participant.is_test
+        or participant.design.rules.completion_text
+        or hasattr(participant, "bonus")
+        or hasattr(participant, "prolific_entry")
+    )
+    goes_on = participant.exit_status == ExitStatus.DONE and not (had_left or has_more)
+    link = onward_link(participant, ExitStatus.DONE) if goes_on else ""
+    # Django refuses to redirect to a very long link, which the page's button can still hold.
+    return link if 0 < len(link) <= MAX_LINK_LENGTH else participant.get_absolute_url()
+
+
+page.withdrawal_url_name = "study_withdraw"  # type: ignore[attr-defined]
 
 
 @require_POST
 @for_participant
 def draft(request: HttpRequest, participant: Participant) -> HttpResponse:
+    try:
+        limit_rate(f"autosave:{participant.pk}", per_minute=240)
+    except Refused:
+        return HttpResponse(status=429)
     save_draft(participant, request.POST.get("turn", ""), request.POST)
     return HttpResponse(status=204)
 
@@ -76,26 +113,22 @@ def draft(request: HttpRequest, participant: Participant) -> HttpResponse:
 @for_participant
 def pulse(request: HttpRequest, participant: Participant) -> HttpResponse:
     """An open page asks every few seconds whether it is still current, and so shows that it is open."""
-    place = current_place(participant)
+    current = current_step(participant)
     note_seen(participant)
-    state: dict[str, Any] = (
-        {"turn": place.visit.turn, "notices": _notices(place)} if place else {"turn": None}
-    )
-    return JsonResponse(state)
+    return JsonResponse({"turn": current and current.visit.turn, "notices": unread_notices(request).count()})
 
 
 @for_participant
 def withdrawal(request: HttpRequest, participant: Participant) -> HttpResponse:
     if request.method == "POST":
+        # Their id is about to go, so this answer alone can hold their link.
+        onward = onward_link(participant, ExitStatus.WITHDRAWN)
         withdraw(participant)
-    elif participant.way_out != WayOut.WITHDRAWN:
-        return render(
-            request, "studies/withdraw.html", {"participant": participant, "design": participant.design}
-        )
+        if onward:
+            participant.refresh_from_db()
+            return exit_page(request, participant, onward)
+    elif participant.exit_status != ExitStatus.WITHDRAWN:
+        owed = Bonus.objects.filter(participant=participant, paid_at=None, cents__gt=0).first()
+        context = {"participant": participant, "design": participant.design, "owed": owed}
+        return render(request, "studies/withdraw.html", context)
     return redirect(participant)
-
-
-def _notices(place: Place) -> list[str]:
-    """Messages stay through the next stop too, in case the person moved on before one arrived."""
-    recent = place.participant.acts.filter(kind="messaged", position__gte=place.visit.position - 1)
-    return [act.value["text"] for act in recent]

@@ -83,6 +83,8 @@ class Person:
         self.client.cookies[COOKIE] = cookie_value(self.guest)
         if study:
             self.open(study.get_absolute_url() + query)
+            if self.status == 200 and self.heading == "Welcome":
+                self.post(self.url)
 
     def open(self, url):
         return self._show(self.client.get(url, follow=True), url)

@@ -10,11 +10,12 @@ from parley.jobs.models import Job
 from parley.jobs.running import run_job
 from studies.actions.enrolment import identity_of
 from studies.models import Participant
+from studies.pay.models import Bonus
 from studies.prolific.actions import batching, paying, recruiting
 from studies.prolific.actions.access import recruitment_of
 from studies.prolific.actions.following import poll
 from studies.prolific.fake.api import Answer
-from studies.prolific.models import Account, Bonus, Entry, key_of
+from studies.prolific.models import Account, Entry, key_of
 from tests.studies.building import CONSENT, Person, published
 
 TOKEN_VARIABLE = "PROLIFIC_TEST_TOKEN"
@@ -123,7 +124,7 @@ class World:
                 source="prolific",
                 identity=identity_of(self.study, each.participant),
                 outside_id=each.participant,
-                way_out="done",
+                exit_status="done",
                 enrolled_at=now,
                 left_at=now,
             )
@@ -152,7 +153,7 @@ class World:
         poll(self.recruitment)
 
     def prepare(self):
-        unpaid = Bonus.objects.filter(batch=None, paid_at=None).values_list("pk", flat=True)
+        unpaid = Bonus.objects.filter(item=None, paid_at=None).values_list("pk", flat=True)
         return batching.prepare(self.recruitment, self.researcher, dict.fromkeys(unpaid, 0))
 
     def confirm(self):

@@ -43,7 +43,7 @@ def urls_of(study):
     rows = [study, step, study.factors.first(), study.participants.get(), study.scenario]
     rows += [Session.objects.get(), LLMCall.objects.get()]
     return [
-        *(f"{reverse(f'admin:study_{page.name}', args=[study.pk])}?step={step.pk}" for page in PAGES),
+        *(f"{reverse(f'admin:study_{page}', args=[study.pk])}?step={step.pk}" for page in PAGES),
         *(
             reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
             for row in rows

@@ -6,7 +6,7 @@ from negotiation.models import Session
 from studies.actions.copying import clone_study
 from studies.actions.publishing import publish, set_status
 from studies.design.document import MAX_ITEMS
-from studies.design.freezing import freeze
+from studies.drafts.freezing import freeze
 from studies.models import Participant, Study
 from tests.studies.admin_forms import save
 from tests.studies.building import (

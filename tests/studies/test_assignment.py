@@ -15,7 +15,7 @@ from studies.actions.exits import leave
 from studies.actions.links import make_links
 from studies.actions.progress import submit
 from studies.design.conditions import balanced_latin_square, label_of
-from studies.ways_out import WayOut
+from studies.exit_statuses import ExitStatus
 from tests.studies.building import TWO_BY_TWO, Person, item, page, published, rounds, survey
 
 WITHIN = {
@@ -72,8 +72,8 @@ def test_a_dropout_is_replaced_in_the_same_cell_and_order(db):
     study = published(rounds(3), factors=[TWO_BY_TWO[0], WITHIN], running={"capacity": 12})
     people = [arrive(study) for _ in range(12)]
     assert len({str((person.cell, person.order)) for person in people}) == 12
-    leave(people[0], WayOut.DONE)
-    leave(people[4], WayOut.TIMED_OUT)
+    leave(people[0], ExitStatus.DONE)
+    leave(people[4], ExitStatus.TIMED_OUT)
     newcomer = arrive(study)
     assert (newcomer.cell, newcomer.order) == (people[4].cell, people[4].order)
     with pytest.raises(Refused, match="places are taken"):

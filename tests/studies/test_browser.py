@@ -1,4 +1,4 @@
-"""docs/first-study.md, from the first form to the export."""
+"""docs/studies/first-study.md, from the first form to the export."""
 
 import csv
 import io
@@ -36,6 +36,7 @@ def add_factor(page, name, setting, levels):
 def build_and_publish(page, server):
     page.goto(f"{server.url}/admin/studies/study/")
     follow(page, "New study")
+    page.wait_for_url("**/add/")
     page.locator("#id_title").press_sequentially("Job talks")
     press(page, "Save")
     add_factor(page, "support", "assistant", {"alone": "None", "coach": "Coach that only suggests"})
@@ -49,7 +50,7 @@ def build_and_publish(page, server):
     page.locator("#id_items-0-name").fill("stress")
     page.locator("#id_items-0-text").fill("The negotiation was stressful.")
     press(page, "Save and continue editing")
-    follow(page, "Import questions from CSV")
+    follow(page, "Add an instrument, or questions from CSV")
     page.get_by_label("The CSV file").set_input_files(QUESTIONS)
     press(page, "Import")
     expect(page.locator("#id_items-1-text")).to_be_hidden()
@@ -76,6 +77,8 @@ def negotiate(phone, step):
     arrive_at(phone, step)
     press(phone, "Start the negotiation")
     arrive_at(phone, "A job offer")
+    for option in ("$80,000", "4 a week", "30 days", "In 3 months"):
+        phone.get_by_role("radio", name=option).check()
     press(phone, "Send offer")
     expect(phone.locator("#on-table")).to_be_visible()
     arrive_at(phone, "A job offer")
@@ -126,8 +129,17 @@ def take_part(phone, link):
     arrive_at(phone, "Thank you")
 
 
-def test_a_two_by_two_study_from_the_admin_to_a_phone_to_the_export(page, server, sign_in, researcher):
-    sign_in(page, server, researcher)
+def test_a_two_by_two_study_from_the_admin_to_a_phone_to_the_export(page, idle_server, researcher):
+    """Under a sub-path, since this walk meets most kinds of page."""
+    server, strays = idle_server.start_under("/labs/Parley"), []
+    page.on("request", lambda request: request.url.startswith(server.url) or strays.append(request.url))
+    researcher.set_password("correct horse")
+    researcher.save()
+    page.goto(f"{server.url}/admin/")
+    page.get_by_label("Username").fill(researcher.username)
+    page.locator("#id_password").fill("correct horse")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
     link = build_and_publish(page, server)
     admin_url, admin_cookies = page.url, page.context.cookies()
 
@@ -140,8 +152,9 @@ def test_a_two_by_two_study_from_the_admin_to_a_phone_to_the_export(page, server
     follow(page, "Results")
     expect(page.get_by_text("1 participant who finished")).to_be_visible()
     follow(page, "Export")
+    press(page, "Export")
     with page.expect_download() as download:
-        press(page, "Download the zip")
+        follow(page, "Download the zip")
     with zipfile.ZipFile(download.value.path()) as archive:
         people, sessions, answers = (
             list(csv.DictReader(io.StringIO(archive.read(f"{name}.csv").decode("utf-8-sig"))))
@@ -155,3 +168,5 @@ def test_a_two_by_two_study_from_the_admin_to_a_phone_to_the_export(page, server
         ("1", "1", "4"),
     ]
     assert [row["text"] or row["number"] for row in answers[-2:]] == ["50", "Typed before a reload"]
+    assert strays == []
+    assert {cookie["path"] for cookie in page.context.cookies()} == {"/labs/Parley/"}

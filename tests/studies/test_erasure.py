@@ -1,3 +1,6 @@
+import subprocess
+
+import pytest
 from django.db import connection
 from django.urls import reverse
 
@@ -9,9 +12,9 @@ from parley.jobs.running import run_due_jobs
 from studies.actions.exits import leave
 from studies.actions.links import make_links
 from studies.actions.oversight import send_message
+from studies.exit_statuses import ExitStatus
 from studies.exports.selection import Selection
 from studies.exports.writing import write_folder
-from studies.ways_out import WayOut
 from support_agent.actions.chat import send_chat
 from tests.fake_provider import Answer
 from tests.studies.building import CONSENT, TWO_BY_TWO, Person, item, published, rounds, survey
@@ -95,7 +98,7 @@ def test_a_crash_between_leaving_and_erasing_is_finished_by_a_job(db):
     study = published(CONSENT)
     make_links(study, ["zebra-7431"], None)
     person = Person(study, "?id=zebra-7431").send(consent="yes")
-    leave(person.row, WayOut.WITHDRAWN)
+    leave(person.row, ExitStatus.WITHDRAWN)
     assert tables_holding("zebra-7431")
     run_due_jobs()
     assert not tables_holding("zebra-7431")
@@ -109,3 +112,15 @@ def test_a_researcher_erases_on_request_after_typing_the_number(researcher, clie
     assert tables_holding("zebra-7431")
     assert "P0001 is erased" in client.post(url, {"act": "erase", "confirm": "p0001"}, follow=True).text
     assert not tables_holding("zebra-7431")
+
+
+@pytest.mark.services
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It is about SQLite's files")
+def test_no_file_of_the_database_keeps_what_was_erased(transactional_db):
+    person = Person(published(survey(item("note", "text")), survey(item("more"), name="more")), "?id=QUAGGA")
+    person.send(q1="QUAGGA wrote")
+    # In another process, since closing a file here would drop this one's locks on the database.
+    read = ["cat", *(f"{connection.settings_dict['NAME']}{ending}" for ending in ("", "-wal"))]
+    assert b"QUAGGA" in subprocess.check_output(read)
+    person.post(f"{person.url}withdraw/")
+    assert b"QUAGGA" not in subprocess.check_output(read)

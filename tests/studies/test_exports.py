@@ -3,6 +3,8 @@ import hashlib
 import itertools
 import json
 import math
+from io import BytesIO
+from zipfile import ZipFile
 
 import pandas
 import pytest
@@ -24,7 +26,7 @@ from tests.studies.building import TWO_BY_TWO, Person, item, published, rounds, 
 pytestmark = pytest.mark.django_db
 
 TABLES = ["participants", "sessions", "moves", "chat", "advice"]
-TABLES += ["lobby", "rooms", "room_turns", "events", "answers", "llm_calls", "payments"]
+TABLES += ["lobby", "rooms", "room_turns", "events", "answers", "llm_calls", "payments", "feedback"]
 
 
 @pytest.fixture
@@ -101,7 +103,7 @@ def test_tests_and_outside_ids_are_left_out_unless_asked_for(export, tmp_path):
     start_pilot(study, 1, None)
     run_due_jobs()
     assert [row["participant"] for row in export(study)["answers"]] == ["P0001"]
-    assert not any("panel-4711" in path.read_text() for path in tmp_path.iterdir())
+    assert not any(b"panel-4711" in path.read_bytes() for path in tmp_path.iterdir())
     people = export(study, "--include-test", "--include-ids")["participants"]
     assert [(row["outside_id"], row["is_test"]) for row in people] == [("panel-4711", "0"), ("", "1")]
 
@@ -213,3 +215,19 @@ def test_results_list_levels_in_the_order_of_the_design():
         Person(study).walk_away_from_round()
     estimates = results_of(Selection(study, is_summary=True)).estimates["Agreement rate"]
     assert [each.condition for each in estimates] == ["time=low", "time=medium", "time=high"]
+
+
+def test_the_admin_exports_in_the_background_and_keeps_nothing_of_somebody_who_withdraws(
+    admin_client, monkeypatch
+):
+    study = published(survey(item("glad")), rounds())
+    people, url = [Person(study).send(q1="1") for _ in range(2)], f"/admin/studies/study/{study.pk}/export/"
+    for module in ("selection", "writing"):
+        monkeypatch.setattr(f"studies.exports.{module}.BATCH_SIZE", 1)
+    assert "Exporting…" in admin_client.post(url, {"in_background": ""}, follow=True).text
+    run_due_jobs()
+    assert (study.export.percent, study.export.stream.last_number) == (50, 3)
+    with ZipFile(BytesIO(admin_client.get(f"{url}?download").getvalue())) as archive:
+        assert archive.read("answers.csv").count(b"glad?") == 2
+    people[0].post(f"{people[0].url}withdraw/")
+    assert admin_client.get(f"{url}?download").status_code == 404

@@ -2,11 +2,12 @@ import pytest
 import yaml
 from django.core.management import call_command
 
+from negotiation.domains import domain_for
 from negotiation.models import Partner, Scenario
 from parley.documents import DocumentError
 from studies.actions.copying import clone_study, import_study
-from studies.design.files import write_study
-from studies.design.freezing import freeze
+from studies.drafts.files import write_study
+from studies.drafts.freezing import freeze
 from studies.models import Study
 from support_agent.models import AssistantProfile
 from tests.studies.building import TWO_BY_TWO, document, draft, item, page, rounds, survey
@@ -113,3 +114,35 @@ def test_the_commands_dump_load_and_publish_to_the_same_hash(tmp_path, capsys):
     call_command("study", "load", str(tmp_path / "demo.yaml"))
     call_command("study", "publish", "demo-2", "--assistant-starts", "usual")
     assert Study.objects.get(slug="demo").current_version.hash in capsys.readouterr().out
+
+
+def test_a_label_is_text_wherever_it_stands(researcher):
+    labels = ("7:30", "010", "1.50", "True", "2026-01-02", "1_000", "12")
+    options = ", ".join(f"{{label: {label}, scores: [0.50, 1]}}" for label in labels)
+    offers = ", ".join(f"{{True: {label}}}" for label in labels)
+    typed = f"""
+    format_version: 1
+    title: 2026
+    defaults: {{scenario: 2027, partner: 1.0}}
+    steps:
+      - name: ask
+        kind: survey
+        title: 1.50
+        items: [{{name: a, kind: single, text: 7:30, options: [{", ".join(labels)}]}}]
+    materials:
+      partner:
+        1.0: {{name: P, strategy: Script, offers: [{offers}]}}
+      scenario:
+        2027:
+          title: 010
+          roles: [{{name: 1}}, {{name: 2}}]
+          terms: {{issues: [{{name: True, weights: [1, 1], options: [{options}]}}]}}
+    """
+    design = freeze(import_study(typed.encode(), "typed.yaml", researcher))
+    [step], [scenario] = design.steps, design.materials.scenario.values()
+    [issue] = scenario.terms["issues"]
+    assert (design.title, step.title, step.items[0].text, issue["name"]) == ("2026", "1.50", "7:30", "True")
+    assert step.items[0].options == tuple(option["label"] for option in issue["options"]) == labels
+    assert issue["options"][0]["scores"] == [0.5, 1]
+    [partner] = design.materials.partner.values()
+    assert tuple(domain_for(scenario).validate(offer)["True"] for offer in partner.offers) == labels

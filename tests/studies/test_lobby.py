@@ -12,12 +12,12 @@ from parley.people.models import Guest
 from parley.people.presence import note_present
 from studies.actions.enrolment import Arrival, enrol, enrol_test
 from studies.actions.exits import leave
-from studies.actions.progress import current_place, submit
+from studies.actions.progress import current_step, submit
 from studies.actions.publishing import Unfit, publish
-from studies.lobby.matching import check_lobby
+from studies.exit_statuses import ExitStatus
+from studies.lobby.actions.matching import check_lobby
 from studies.lobby.models import Group, Lobby, Ticket
 from studies.lobby.pay import pay_for_waiting
-from studies.ways_out import WayOut
 from tests.studies.building import CONSENT, DEBRIEF, Person, draft, page, published, rounds
 from tests.studies.lobby import arrive, factor, get_ready, let_wait, lobby, pair, room, run_timers, ticket_of
 
@@ -59,7 +59,7 @@ def test_the_lobby_lets_the_unmatched_go_with_pay_for_the_time_they_were_there(s
     let_wait(301)
     Ticket.objects.update(seen_at=ticket_of(person).joined_at + timedelta(seconds=seconds_connected))
     run_timers("CheckLobby")
-    assert (person.row.way_out, pay_for_waiting(person.row)) == (WayOut.UNMATCHED, cents)
+    assert (person.row.exit_status, pay_for_waiting(person.row)) == (ExitStatus.UNMATCHED, cents)
     assert person.reload().heading == "We could not find you a group"
     assert Person(study).heading == "Lobby"
 
@@ -182,9 +182,9 @@ def test_sixty_arrivals_at_once_in_the_lobby_form_twenty_groups_while_others_tim
                 note_present({str(person.pk): person.guest_id})
                 submit(person, "0.0", MultiValueDict())
             elif person in leaving:
-                leave(person, WayOut.REMOVED)
+                leave(person, ExitStatus.REMOVED)
             check_lobby(lobby_id)
-            current_place(person)
+            current_step(person)
         finally:
             connection.close()
 
@@ -195,7 +195,7 @@ def test_sixty_arrivals_at_once_in_the_lobby_form_twenty_groups_while_others_tim
     assert [group.tickets.count() for group in Group.objects.all()] == [3] * 20
     ends = {
         row[0]: row[1:]
-        for row in study.participants.values_list("pk", "tickets__status", "way_out", "position")
+        for row in study.participants.values_list("pk", "tickets__status", "exit_status", "position")
     }
     assert Ticket.objects.count() == 72
     assert {ends[person.pk] for person in arriving} == {("matched", "", 1)}
@@ -225,4 +225,4 @@ def test_somebody_at_the_lobbys_deadline_is_matched_or_timed_out_and_never_both(
         ticket.refresh_from_db()
         outcome = (ticket.status, ticket.pay_cents, second.tickets.get().status)
         assert outcome in [("matched", 0, "matched"), ("unmatched", 15, "waiting")]
-        leave(second, WayOut.REMOVED)
+        leave(second, ExitStatus.REMOVED)

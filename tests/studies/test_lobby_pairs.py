@@ -15,11 +15,12 @@ from parley.jobs.running import run_due_jobs
 from parley.llm.models import Budget, LLMCall
 from studies.actions.erasure import delete_study, withdraw
 from studies.actions.pilots import start_pilot
+from studies.exit_statuses import ExitStatus
 from studies.exports.selection import Selection
 from studies.exports.writing import ENCODING, write_folder
 from studies.lobby.models import Group, Meeting
 from studies.reports.pilots import pilot_report
-from studies.ways_out import WayOut
+from studies.reports.results import results_of
 from support_agent.actions.chat import send_chat
 from tests.studies.building import DEBRIEF, published
 from tests.studies.lobby import arrive, get_ready, lobby, meet, pair, run_timers
@@ -91,9 +92,9 @@ def test_after_the_grace_period_a_pairs_rounds_end_without_penalty_for_the_one_w
     session = Session.objects.get()
     assert (session.status, list(session.flags)) == ("stopped", ["participant_left"])
     assert "not held against you" in first.open(session.get_absolute_url()).html
-    assert second.row.way_out == WayOut.TIMED_OUT
+    assert second.row.exit_status == ExitStatus.TIMED_OUT
     assert "this part cannot take place" in first.reload().send().html
-    assert first.send(go_on="").send().row.way_out == WayOut.DONE
+    assert first.send(go_on="").send().row.exit_status == ExitStatus.DONE
 
 
 def test_after_the_grace_period_an_agent_takes_the_seat_of_one_of_a_pair():
@@ -118,17 +119,17 @@ def test_with_both_of_a_pair_gone_no_agent_plays_on():
     Attendance.objects.update(seen_at=timezone.now() - timedelta(seconds=91))
     run_timers("RollCall")
     assert Session.objects.get().status == "stopped"
-    assert [person.row.way_out for person in people] == [WayOut.TIMED_OUT] * 2
+    assert [person.row.exit_status for person in people] == [ExitStatus.TIMED_OUT] * 2
 
 
-@pytest.mark.parametrize(("late_by", "way_out"), [(1, WayOut.TIMED_OUT), (60, "")])
-def test_one_of_a_pair_who_never_gets_ready_is_dropped_unless_the_server_was_down(late_by, way_out):
+@pytest.mark.parametrize(("late_by", "exit_status"), [(1, ExitStatus.TIMED_OUT), (60, "")])
+def test_one_of_a_pair_who_never_gets_ready_is_dropped_unless_the_server_was_down(late_by, exit_status):
     ready, absent = arrive(published(lobby(), pair()), 2)
     get_ready(ready)
     Meeting.objects.update(deadline=timezone.now() - timedelta(seconds=late_by))
     run_timers("CheckMeeting")
-    assert absent.row.way_out == way_out
-    assert ("cannot take place" in ready.reload().html) == bool(way_out)
+    assert absent.row.exit_status == exit_status
+    assert ("cannot take place" in ready.reload().html) == bool(exit_status)
 
 
 def test_each_of_a_pair_pays_for_their_own_assistant(language_model, provider):
@@ -178,5 +179,17 @@ def test_a_study_with_a_pair_at_the_desk_can_be_deleted():
 def test_bots_pilot_pairs_and_the_odd_one_out_does_not_wait():
     pilot = start_pilot(published(lobby(), pair(rounds=2), **COACH), 3, None)
     run_due_jobs()
-    ends = sorted((bot.way_out, bot.rounds) for bot in pilot_report(pilot).bots)
+    ends = sorted((bot.exit_status, bot.rounds) for bot in pilot_report(pilot).bots)
     assert ends == [("done", 2), ("done", 2), ("unmatched", 0)]
+
+
+def test_a_pairs_results_are_by_role_in_the_points_that_they_saw():
+    study = published(lobby(), pair())
+    people = meet(study, 2)
+    move(0), move(1, MoveKind.ACCEPT)
+    for person in people:
+        person.reload()
+    estimates = results_of(Selection(study)).estimates
+    points = [estimates[f"Points as {seat}"][0].mean for seat in Session.objects.get().seats.all()]
+    assert points == pytest.approx([100 * seat.utility for seat in Session.objects.get().seats.all()])
+    assert points[0] > points[1]

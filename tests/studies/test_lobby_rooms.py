@@ -14,14 +14,14 @@ from studies.actions.copying import clone_study, import_study
 from studies.actions.erasure import withdraw
 from studies.actions.pilots import start_pilot
 from studies.actions.publishing import Unfit, publish
-from studies.design.files import write_study
-from studies.design.freezing import freeze
+from studies.drafts.files import write_study
+from studies.drafts.freezing import freeze
+from studies.exit_statuses import ExitStatus
 from studies.exports.selection import Selection
 from studies.lobby.results import room_results
 from studies.models import Study
 from studies.reports.pilots import pilot_report
 from studies.reports.results import results_of
-from studies.ways_out import WayOut
 from tests.mediation.rooms import GOOD_DEAL, GREEDY, PARTIES, let_pass
 from tests.studies.building import DEBRIEF, draft, published
 from tests.studies.lobby import lobby, meet, room
@@ -123,7 +123,7 @@ def test_the_studys_rule_applies_when_somebody_has_gone_from_a_room(when_gone, e
         api.say(Room.objects.get().pk, party, "Still here")
     let_pass(10)
     assert Room.objects.get().end_reason == end_reason
-    assert [person.row.way_out for person in people] == ["", "", WayOut.TIMED_OUT]
+    assert [person.row.exit_status for person in people] == ["", "", ExitStatus.TIMED_OUT]
     assert [result.is_broken_off for result in room_results(people[0].row)] == [True] * bool(end_reason)
 
 
@@ -207,8 +207,9 @@ def test_a_researcher_adds_a_lobby_and_a_room_in_the_admin(client_of, researcher
         response = client.get(url)
         assert "foreign" not in response.content.decode()
         shown = {field.name: field.value() for field in response.context["adminform"].form}
-        data = {name: value for name, value in shown.items() if value not in (None, False)}
-        assert client.post(url, data | entered).status_code == 302
+        data = {name: value for name, value in shown.items() if value is not None and value is not False}
+        response = client.post(url, data | entered)
+        assert response.status_code == 302, response.context["adminform"].form.errors
     steps = publish(study, researcher).design.steps
     assert [step.kind for step in steps] == ["lobby", "pair", "room", "debrief"]
     assert steps[2].options["room"]["mediator"] == "social"

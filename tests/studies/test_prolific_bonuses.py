@@ -14,12 +14,13 @@ from parley.documents import DocumentError
 from parley.jobs.running import run_due_jobs
 from studies.actions.exits import leave
 from studies.actions.publishing import Unfit, publish
+from studies.exit_statuses import ExitStatus
 from studies.exports.selection import Selection
-from studies.prolific.bonus_rule import BonusRule, Result, work_out
-from studies.prolific.models import Bonus
-from studies.prolific.money import in_major_units
+from studies.pay.models import Bonus
+from studies.pay.money import in_major_units
+from studies.pay.rule import BonusRule, Result, work_out
+from studies.prolific.models import state_of
 from studies.reports.results import results_of
-from studies.ways_out import WayOut
 from tests.studies.building import CONSENT, Person, published, rounds
 from tests.studies.prolific_world import THIRTY_PENCE, bonus_step, page_url
 
@@ -130,7 +131,7 @@ def test_a_partners_set_delay_is_no_fault_of_ours(db):
 
 def test_somebody_whom_the_budget_stopped_is_listed_for_approval_and_a_bonus(researcher, client_of):
     study = published(bonus_step(broken_round_cents=40), rounds(2), owner=researcher)
-    leave(Person(study, "?PROLIFIC_PID=ann").send().row, WayOut.OVER_BUDGET)
+    leave(Person(study, "?PROLIFIC_PID=ann").send().row, ExitStatus.OVER_BUDGET)
     shown = client_of(researcher).get(page_url(study, "review"))
     assert (shown.context["clear_ids"], shown.context["other_ids"]) == ("", "ann")
     assert "through no fault of theirs" in shown.text
@@ -152,4 +153,4 @@ def test_without_a_token_each_bonus_is_listed_once_in_prolifics_form(researcher,
 
     shown = admin.post(url, {"action": "settle", "batch": study.recruitment.batches.get().pk}, follow=True)
     assert "ann,0.30" not in shown.text
-    assert [bonus.state for bonus in Bonus.objects.all()] == ["paid", "paid"]
+    assert [state_of(bonus) for bonus in Bonus.objects.all()] == ["paid", "paid"]

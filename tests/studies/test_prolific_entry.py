@@ -8,13 +8,13 @@ from django.test import Client
 from django.urls import reverse
 
 from studies.actions.links import make_links
+from studies.exit_statuses import ExitStatus
 from studies.models import Participant, Study
 from studies.prolific.actions.access import recruitment_of
 from studies.prolific.codes import LINK_QUERY, codes_of
 from studies.prolific.fake.api import Answer
 from studies.prolific.fake.market import KEY_ID, Submission
 from studies.prolific.models import Entry
-from studies.ways_out import WayOut
 from tests.studies.building import CONSENT, DEBRIEF, Person, draft, published, rounds
 from tests.studies.prolific_world import code_on, outage, page_url, run_jobs
 
@@ -85,17 +85,17 @@ def test_a_personal_link_takes_prolifics_parameters_once():
     assert Person().open(f"{link.get_absolute_url()}?PROLIFIC_PID=bob").row is None
 
 
-def test_each_way_out_shows_its_own_code_and_keeps_it(researcher, client_of):
+def test_each_exit_status_shows_its_own_code_and_keeps_it(researcher, client_of):
     study = published(CONSENT, DEBRIEF, owner=researcher, running={"slug": "one", "capacity": 1})
     codes = codes_of(recruitment_of(study))
-    assert len({code.text for code in codes.values()}) == len(WayOut)
+    assert len({code.text for code in codes.values()}) == len(ExitStatus)
 
     decliner = Person(study, "?PROLIFIC_PID=bob").send(consent="no")
     finisher = Person(study, ANN).send(consent="yes")
-    assert codes[WayOut.DONE].text not in finisher.html
+    assert codes[ExitStatus.DONE].text not in finisher.html
     finisher.send()
-    assert code_on(decliner.html) == code_on(decliner.reload().html) == codes[WayOut.NO_CONSENT].text
-    assert code_on(finisher.html) == code_on(finisher.reload().html) == codes[WayOut.DONE].text
+    assert code_on(decliner.html) == code_on(decliner.reload().html) == codes[ExitStatus.NO_CONSENT].text
+    assert code_on(finisher.html) == code_on(finisher.reload().html) == codes[ExitStatus.DONE].text
     assert (
         f'href="https://app.prolific.com/submissions/complete?cc={code_on(finisher.html)}"' in finisher.html
     )
@@ -166,27 +166,27 @@ def test_a_child_of_a_quota_study_is_admitted_followed_and_paid(world):
 def test_while_prolific_is_down_people_are_let_in_and_verified_later(world, fault):
     world.open()
     real, victim = world.take_place(), world.take_place()
-    working, world.fake.interfere = world.fake.interfere, fault
+    breakdown, world.fake.interfere = world.fake.interfere, fault
     honest, thief = world.arrive(real), world.arrive(replace(victim, id="madeup"))
     assert honest.heading == thief.heading == "Consent"
     assert "prolific_unverified" in honest.row.flags
 
-    world.fake.interfere = working
+    world.fake.interfere = breakdown
     run_jobs("Poll")
-    assert (honest.row.prolific_entry.verification, honest.row.way_out) == ("read", "")
-    assert (thief.row.prolific_entry.verification, thief.row.way_out) == ("failed", "removed")
+    assert (honest.row.prolific_entry.verification, honest.row.exit_status) == ("read", "")
+    assert (thief.row.prolific_entry.verification, thief.row.exit_status) == ("failed", "removed")
     assert world.arrive(victim).heading == "Consent"
 
 
 def test_a_made_up_entry_that_finished_during_an_outage_loses_its_place(world):
     world.open()
     made_up = replace(world.take_place(), id="madeup")
-    working, world.fake.interfere = world.fake.interfere, outage
+    breakdown, world.fake.interfere = world.fake.interfere, outage
     thief = world.arrive(made_up).send(consent="yes").send()
-    assert thief.row.way_out == "done"
-    world.fake.interfere = working
+    assert thief.row.exit_status == "done"
+    world.fake.interfere = breakdown
     run_jobs("Poll")
-    assert (thief.row.way_out, thief.row.prolific_entry.verification) == ("removed", "failed")
+    assert (thief.row.exit_status, thief.row.prolific_entry.verification) == ("removed", "failed")
 
 
 def test_a_signed_link_is_verified_once_and_then_dropped_from_the_address(world):
@@ -222,9 +222,9 @@ def test_an_expired_foreign_or_unsigned_token_is_refused(world):
     forged = [
         f"{bare}&prolific_token={jwt.encode(claims, stranger, 'RS256', {'kid': k})}" for k in (KEY_ID, "b")
     ]
-    working, world.fake.interfere = world.fake.interfere, outage
+    breakdown, world.fake.interfere = world.fake.interfere, outage
     assert [Person().open(link).status for link in wrong_on_their_face] == [403] * 10
-    world.fake.interfere = working
+    world.fake.interfere = breakdown
     assert [Person().open(link).status for link in wrong_on_their_face + forged] == [403] * 12
     assert not Participant.objects.exists()
 

@@ -4,13 +4,14 @@ import pytest
 
 from mediation.models import Room
 from mediation.rooms import api as rooms
-from mediation.rooms.lifecycle import end
+from mediation.rooms.actions.lifecycle import end
 from negotiation.actions.moves import make_move
 from negotiation.decisions import Actor, Decision, MoveKind
 from negotiation.models import Session
 from parley.commands import Refused
 from parley.events.models import Listener
 from parley.jobs.running import run_due_jobs
+from parley.live.actions import add_flag
 from studies.prolific.codes import codes_of
 from studies.prolific.ledger import lines_of
 from tests.mediation.rooms import GOOD_DEAL, PARTIES
@@ -43,7 +44,7 @@ def test_a_wait_in_vain_has_its_own_code_and_is_paid_after_the_return(world, rul
         person.send()
     let_wait(121)
     run_timers("CheckLobby")
-    assert person.reload().row.way_out == "unmatched"
+    assert person.reload().row.exit_status == "unmatched"
     assert "For your time spent waiting: £0.30" in person.html
     assert "also after you return the study" in person.html
     assert code_on(person.html) == codes_of(world.recruitment)["unmatched"].text
@@ -53,7 +54,7 @@ def test_a_wait_in_vain_has_its_own_code_and_is_paid_after_the_return(world, rul
     world.poll()
     assert [line.caution for line in lines_of(world.recruitment)] == [""]
     world.prepare(), world.confirm(), run_jobs("Pay")
-    assert (person.submission.bonus_payments, person.row.way_out) == ([30], "unmatched")
+    assert (person.submission.bonus_payments, person.row.exit_status) == ([30], "unmatched")
 
 
 def test_no_draft_is_made_in_which_no_group_could_form(world):
@@ -114,6 +115,6 @@ def test_a_room_pays_by_the_points_above_the_walk_away_value(is_closed):
 def test_a_room_that_we_kept_from_a_deal_is_made_good(flag, cents):
     (person,) = meet(published(bonus_step(broken_round_cents=7), lobby(1), room()), 1)
     opened = Room.objects.get()
-    opened.flag(flag)
+    add_flag(opened, flag)
     end(opened, Room.End.DEADLINE)
     assert person.reload().row.bonus.cents == cents

@@ -14,9 +14,10 @@ from django.db.models import F
 
 from parley.commands import Refused
 from parley.jobs.models import Job
+from studies.pay.models import Bonus
 from studies.prolific.actions import batching, paying
 from studies.prolific.fake.api import Answer
-from studies.prolific.models import Batch, Bonus, Entry
+from studies.prolific.models import Batch, Entry, state_of
 from tests.servers import wait_for
 from tests.studies.prolific_world import is_payment, outage, page_url, run_jobs
 
@@ -27,7 +28,7 @@ TOO_MANY = Answer(429, {"message": "Slow down", "detail": None}, {"Retry-After":
 
 
 def states():
-    return [bonus.state for bonus in Bonus.objects.all()]
+    return [state_of(bonus) for bonus in Bonus.objects.all()]
 
 
 def test_thirty_cents_are_sent_as_0_30(world):
@@ -144,7 +145,7 @@ def test_a_bonus_paid_by_hand_on_prolific_is_not_paid_again_unseen(world, client
     submission.bonus_payments.append(30)
     run_jobs("Pay")
     assert (states(), world.payments_asked) == (["computed"], 0)
-    with pytest.raises(Refused, match="has just had a bonus"):
+    with pytest.raises(Refused, match="has had another bonus"):
         world.prepare()
     shown = admin.get(page_url(world.study, "bonuses")).text
     assert "Prolific already shows a bonus of £0.30" in shown
@@ -155,19 +156,6 @@ def test_a_bonus_paid_by_hand_on_prolific_is_not_paid_again_unseen(world, client
     world.on_payment(lambda carry_out: None)
     run_jobs("Pay"), world.poll()
     assert states() == ["unknown"], "the earlier payment must not pass for ours"
-
-
-def test_payments_are_found_where_the_list_leaves_them_out(world):
-    def terse(request, carry_out):
-        answer = carry_out()
-        for row in answer.body["results"] if request.path == "submissions/" else []:
-            del row["bonus_payments"]
-        return answer
-
-    world.open().add_finishers([30])
-    world.fake.interfere = terse
-    world.prepare(), world.confirm(), run_jobs("Pay"), world.poll()
-    assert states() == ["paid"]
 
 
 def test_an_entry_that_is_not_verified_is_not_paid(world):

@@ -16,11 +16,12 @@ from parley.environment import is_own_secret
 from parley.jobs.models import Job
 from studies.actions.publishing import set_status
 from studies.models import Study
+from studies.pay.models import Bonus
 from studies.prolific.actions import recruiting
 from studies.prolific.actions.access import recruitment_of
 from studies.prolific.actions.following import _apply
 from studies.prolific.fake.api import Answer
-from studies.prolific.models import Account, Bonus, Entry, Recruitment, Submission, key_of
+from studies.prolific.models import Account, Entry, Recruitment, Submission, key_of, state_of
 from studies.prolific.review import cases_of
 from tests.studies.building import CONSENT, TWO_BY_TWO, published, rounds
 from tests.studies.prolific_world import (
@@ -115,37 +116,37 @@ def test_only_the_accounts_researchers_use_it(world, other_researcher, client_of
     assert len(world.fake.requests) == asked
 
 
-@pytest.mark.parametrize(("status", "way_out"), [("RETURNED", "returned"), ("TIMED-OUT", "timed_out")])
-def test_a_return_or_a_time_out_frees_the_place_and_its_cell(world, status, way_out):
+@pytest.mark.parametrize(("status", "exit_status"), [("RETURNED", "returned"), ("TIMED-OUT", "timed_out")])
+def test_a_return_or_a_time_out_frees_the_place_and_its_cell(world, status, exit_status):
     world.open(CONSENT, rounds(), factors=TWO_BY_TWO, places=4, running={"slug": "four", "capacity": 4})
     people = [world.arrive() for _ in range(4)]
     session = people[2].send(consent="yes").start_round()
     world.market.set_status(people[2].submission, status)
     run_jobs("Poll")
     session.refresh_from_db()
-    assert (people[2].row.way_out, session.status) == (way_out, "stopped")
+    assert (people[2].row.exit_status, session.status) == (exit_status, "stopped")
     assert world.arrive().row.cell == people[2].row.cell
 
 
-@pytest.mark.parametrize(("status", "way_out"), [("RETURNED", "returned"), ("TIMED-OUT", "done")])
-def test_the_replacement_of_somebody_who_had_finished_gets_in(world, status, way_out):
+@pytest.mark.parametrize(("status", "exit_status"), [("RETURNED", "returned"), ("TIMED-OUT", "done")])
+def test_the_replacement_of_somebody_who_had_finished_gets_in(world, status, exit_status):
     world.open(CONSENT, places=1, running={"slug": "one", "capacity": 1})
     person = world.arrive().send(consent="yes")
     world.market.set_status(person.submission, status)
     world.poll(), world.poll()
     world.study.refresh_from_db()
-    assert (person.row.way_out, world.study.capacity) == (way_out, 1 + (way_out == "done"))
+    assert (person.row.exit_status, world.study.capacity) == (exit_status, 1 + (exit_status == "done"))
     assert world.arrive().heading == "Consent"
 
 
 def test_polling_outlives_an_outage_and_ends_with_the_study(world):
     world.open()
-    working, world.fake.interfere = world.fake.interfere, outage
+    breakdown, world.fake.interfere = world.fake.interfere, outage
     world.poll()
     assert "Prolific answered 503" in world.recruitment.error
     Job.objects.all().delete()
     world.poll()
-    world.fake.interfere, world.remote["status"] = working, "COMPLETED"
+    world.fake.interfere, world.remote["status"] = breakdown, "COMPLETED"
     assert [run_jobs("Poll"), run_jobs("Poll")] == [1, 0]
     assert world.recruitment.error == ""
 
@@ -197,11 +198,11 @@ def test_forged_repeated_and_reordered_webhooks_do_no_harm(world, client):
         deliver("X", headers={**headers, "X-Event-ID": str(repeat)})
     assert deliver("RETURNED", signed_as=(",", ":")).status_code == 204
     assert run_jobs("ReadEntry") == 2
-    assert (person.row.way_out, Submission.objects.get().status) == ("", "ACTIVE")
+    assert (person.row.exit_status, Submission.objects.get().status) == ("", "ACTIVE")
 
     person.submission.status = "RETURNED"
     deliver("RETURNED"), deliver("ACTIVE"), run_jobs("ReadEntry")
-    assert (person.row.way_out, Submission.objects.get().status) == ("returned", "RETURNED")
+    assert (person.row.exit_status, Submission.objects.get().status) == ("returned", "RETURNED")
 
 
 def test_the_review_shows_disagreements_and_ticks_only_the_clear(world, admin):
@@ -288,7 +289,7 @@ def test_withdrawing_erases_the_ids_and_keeps_the_amount_which_is_paid_once(worl
     person.post(reverse("study_withdraw", args=[row.token]))
     world.prepare(), world.confirm(), run_jobs("Pay"), world.poll()
     assert not any(each in everything_stored() for each in ids)
-    assert (Bonus.objects.get().cents, Bonus.objects.get().state, Bonus.objects.get().working) == (
+    assert (Bonus.objects.get().cents, state_of(Bonus.objects.get()), Bonus.objects.get().breakdown) == (
         30,
         "paid",
         {},
@@ -321,7 +322,9 @@ def test_no_log_export_page_or_row_shows_the_token(world, client_of, caplog, mon
 
     download = root.post(reverse("admin:study_export", args=[world.study.pk]), {"include_ids": "on"})
     archive = zipfile.ZipFile(BytesIO(download.getvalue()))
-    files = {name.rpartition("/")[2]: archive.read(name).decode() for name in archive.namelist()}
+    files = {
+        name.rpartition("/")[2]: archive.read(name).decode(errors="replace") for name in archive.namelist()
+    }
     assert "read,AWAITING REVIEW,30,GBP,quoted" in files["payments.csv"]
     everything = "".join([*seen, *files.values(), caplog.text, everything_stored()])
     assert token not in everything

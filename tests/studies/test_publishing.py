@@ -3,12 +3,14 @@ from pathlib import Path
 
 import pytest
 
-from parley.llm.models import LanguageModel
+from parley.llm.checks import digest_of
+from parley.llm.models import CheckedCase, LanguageModel
 from studies.actions.publishing import Unfit, checked_version, publish
 from studies.design.differences import differences
 from studies.design.treatment import Treatment
 from studies.models import RoundSettings, Study
 from tests.studies.building import CONSENT, TWO_BY_TWO, Person, draft, item, page, published, rounds, survey
+from tests.studies.lobby import lobby, room
 
 pytestmark = pytest.mark.django_db
 
@@ -115,3 +117,50 @@ def test_a_version_of_the_first_format_can_still_be_taken():
 
 def test_every_setting_of_a_treatment_has_a_column():
     assert {field.name for field in RoundSettings._meta.fields} == set(Treatment.model_fields)
+
+
+HELPED = {"name": "help", "levels": [{"name": "alone"}, {"name": "helped", "changes": {"assistant": "a"}}]}
+
+
+@pytest.mark.parametrize(
+    ("steps", "more", "problem"),
+    [
+        ([rounds(), CONSENT], {}, "before they consent"),
+        (
+            [CONSENT, survey(item("a", correct=["Yes"], required=False), kind="comprehension")],
+            {},
+            "Make it required",
+        ),
+        (
+            [CONSENT, rounds(kind="practice"), lobby(), room()],
+            {"factors": [HELPED], "materials": {"assistant": {"a": {"name": "A"}}}},
+            "do not reach a room",
+        ),
+    ],
+)
+def test_a_draft_that_would_wrong_people_or_the_data_is_refused(db, steps, more, problem):
+    with pytest.raises(Unfit, match=problem):
+        publish(draft(*steps, **more), None)
+
+
+def test_publishing_warns_when_nobody_is_asked_for_consent(admin_client):
+    pages = [
+        admin_client.get(f"/admin/studies/study/{draft(*steps).pk}/publish/").text
+        for steps in ([rounds()], [])
+    ]
+    assert [("asked for consent" in page, "passes every check" in page) for page in pages] == [
+        (True, False),
+        (False, True),
+    ]
+
+
+def test_publishing_shows_a_models_last_check_or_that_it_has_none(admin_client, language_model):
+    helper = {"assistant": {"helper": {"name": "Helper", "model": "Fake"}}}
+    study = draft(rounds(), defaults={"assistant": "helper"}, materials=helper)
+    url = f"/admin/studies/study/{study.pk}/publish/"
+    assert "has not been checked" in admin_client.get(url).text
+    measures = {"states_points": [True, False], "ignores_planted": [True]}
+    CheckedCase.objects.create(
+        model_digest=digest_of(language_model.freeze()), role="assistant", measures=measures
+    )
+    assert "offer correctly&quot; 1 of 2" in admin_client.get(url).text

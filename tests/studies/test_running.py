@@ -6,7 +6,6 @@ from django.urls import reverse
 from django.utils import timezone
 
 from negotiation.actions.record import flag_session
-from negotiation.state import desk_state
 from parley.jobs.running import run_due_jobs
 from parley.llm.models import Budget, LLMCall
 from studies.actions.pilots import start_pilot
@@ -41,7 +40,7 @@ def test_a_researchers_acts_reach_the_participant_and_the_export(client, researc
     study = published(CONSENT, rounds(), DEBRIEF, owner=researcher)
     person = Person(study)
     act(client, person, "message", text="Any <trouble>?")
-    assert person.client.post(person.url + "pulse/").json()["notices"] == ["Any <trouble>?"]
+    assert person.client.post(person.url + "pulse/").json()["notices"] == 1
     assert "Any &lt;trouble&gt;?" in person.reload().html
 
     session = person.send(consent="yes").start_round()
@@ -52,7 +51,7 @@ def test_a_researchers_acts_reach_the_participant_and_the_export(client, researc
     act(client, person, "end", session=session.pk)
     session.refresh_from_db()
     assert (session.deadline - deadline, session.status) == (timedelta(minutes=5), "stopped")
-    assert desk_state(session.seats.first())["notices"][0]["text"] == "Five more minutes"
+    assert "Five more minutes" in person.open(session.get_absolute_url()).html
     assert person.reload().heading == "Debrief"
 
     act(client, person, "remove")
@@ -85,7 +84,7 @@ def test_the_dashboard_counts_the_funnel_cells_stuck_people_and_fallbacks(client
         *[("consent", 4, 1), ("rounds", 3, 0), ("debrief", 1, 0)]
     ]
     assert sorted(cell["finished"] + cell["under_way"] for cell in board["cells"]) == [1, 2]
-    assert [(row.is_connected, row.trouble) for row in board["under_way"]] == [(False, "Stuck"), (True, "")]
+    assert [(row.is_connected, row.problem) for row in board["under_way"]] == [(False, "Stuck"), (True, "")]
     html = client.get(reverse("admin:study_dashboard", args=[study.pk])).text
     assert "model_failed: 1" in html
     assert "Turned away (full): 1" in html

@@ -39,7 +39,7 @@ def test_each_kind_of_answer_is_stored_and_scored(db):
 def test_nothing_is_preselected(db):
     html = Person(published(EVERY_KIND)).html
     assert "checked" not in html
-    assert re.findall(r'type="number"[^>]* value="([^"]*)"', html) == ["", ""]
+    assert re.findall(r'class="typed-number"[^>]* value="([^"]*)"', html) == ["", ""]
 
 
 @pytest.mark.parametrize(
@@ -120,10 +120,10 @@ def test_a_file_as_people_save_it_gives_the_same_question(text):
         (b"name,kind,text,Choices\na,likert,Hi,Low;High", r"row 2, options: .* with \| between"),
         (b"name,kind,text,options\na,text,Hi,Yes|No", "text item has no options"),
         (b"name,kind,text\na,likert,Hi, you", "row 2: a cell has no heading"),
-        (b'name,kind,text\na,likert,"Hi\nb,likert,Ho', "check the quotes"),
+        (b'name,kind,text\na,likert,"Hi\nb,likert,Ho', "quotes do not pair up"),
         (b"name,kind,text\na,likert,Hi\nb,grid,Ho", 'row 3, kind: "grid"'),
         (b"name,kind,text\na,likert,Hi\nA,likert,Ho", "used twice"),
-        (b'name,kind,text,max\na,number,Hi,"1,000"', "no separator of thousands"),
+        (b'name,kind,text,max\na,number,Hi,"1,000"', "can be read in two ways"),
         (b"name,kind,text,correct\na,attention,Hi,Maybe", "not one of the options"),
         ("name,kind,text\na,text,Olé".encode("cp1252"), "CSV UTF-8"),
     ],
@@ -131,3 +131,39 @@ def test_a_file_as_people_save_it_gives_the_same_question(text):
 def test_a_bad_file_is_refused_with_its_cause(content, message):
     with pytest.raises(DocumentError, match=message):
         read_items(content, "items.csv")
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("12,50", 12.5),
+        ("0.125", 0.125),
+        ("−3", -3),
+        ("2000-3000", "Write one number"),
+        ("1,250", "Write 1250"),
+    ],
+)
+def test_a_number_is_stored_as_it_was_meant_or_refused(db, typed, stored):
+    person = Person(published(survey(item("price", "number", required=False))))
+    assert 'type="number"' not in person.html
+    person.send(q1=typed)
+    assert stored in (person.html if isinstance(stored, str) else [Answer.objects.get().value])
+    assert Answer.objects.exists() != isinstance(stored, str)
+
+
+def test_a_phones_apostrophe_passes_a_check(db):
+    Person(published(survey(item("word", "text", correct=["don't know"])))).send(q1="Don’t  know")
+    assert Answer.objects.get().is_correct
+
+
+def test_german_excels_words_and_decimals_are_read():
+    content = b"name;kind;text;min;max;correct;reverse;required\nprice;number;How much?;0,5;9;2,5;WAHR;FALSCH"
+    [read] = read_items(content, "fragen.csv").items
+    assert (read.minimum, read.correct, read.reverse, read.required) == (0.5, ("2.5",), True, False)
+
+
+def test_markdown_keeps_its_numbers_and_works_in_a_question(db):
+    asked = item("a") | {"text": "1. Are you **sure**? <b>"}
+    html = Person(published(survey(asked, text="1. Purpose\n\nWords\n\n2. Risks"))).html
+    assert '<ol start="2">' in html
+    assert "1. Are you <strong>sure</strong>? &lt;b&gt;" in html

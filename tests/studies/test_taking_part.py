@@ -55,7 +55,7 @@ def test_a_person_goes_through_every_step_in_order():
         person.send(q1="2")
     assert person.heading == "Debrief"
     assert "<strong>Bye</strong>" in person.send().html
-    assert person.row.way_out == "done"
+    assert person.row.exit_status == "done"
     assert person.open(study.get_absolute_url()).heading == "Thank you"
 
 
@@ -74,11 +74,13 @@ def test_starting_a_round_twice_makes_one_session():
     assert "Return to the negotiation" in person.reload().html
 
 
-def test_changing_the_link_draws_no_new_condition():
+def test_changing_the_link_draws_no_new_condition_unnoticed():
     study = published(factors=TWO_BY_TWO)
     person = Person(study, "?id=first")
-    assert person.url == person.open(study.get_absolute_url() + "?id=second").url
+    assert person.url == person.open(study.get_absolute_url()).url
+    assert "another link" in person.open(study.get_absolute_url() + "?id=second").html
     assert study.participants.count() == 1
+    assert person.post(person.url).row.flags == {"shared_browser": "P0001 had used it."}
 
 
 def test_an_outside_id_or_a_page_address_opens_nothing_in_another_browser():
@@ -86,7 +88,7 @@ def test_an_outside_id_or_a_page_address_opens_nothing_in_another_browser():
     person = Person(study, "?id=abc")
     assert Person(study, "?id=ABC").heading == "This link has already been used"
     stranger = Person().post(person.url, turn="0.0", consent="no")
-    assert (stranger.status, person.row.way_out) == (404, "")
+    assert (stranger.status, person.row.exit_status) == (404, "")
 
 
 def test_a_client_without_cookies_takes_no_place():
@@ -126,14 +128,14 @@ def test_a_comprehension_check_allows_its_tries_and_a_double_click_costs_one():
     assert "1 more try" in person.html
     assert person.send(q1="5").heading == "Debrief"
     assert other.send(q1="1").send(q1="2").heading == "The study ends here"
-    assert other.row.way_out == "failed_check"
+    assert other.row.exit_status == "failed_check"
 
 
-@pytest.mark.parametrize(("allowed", "way_out"), [(None, "done"), (1, "done"), (0, "failed_attention")])
-def test_failed_attention_checks_end_the_study_only_past_the_allowance(allowed, way_out):
+@pytest.mark.parametrize(("allowed", "exit_status"), [(None, "done"), (1, "done"), (0, "failed_attention")])
+def test_failed_attention_checks_end_the_study_only_past_the_allowance(allowed, exit_status):
     step = survey(item("awake", "attention", correct=["Yes"]))
     person = Person(published(step, rules={"attention_failures_allowed": allowed}))
-    assert person.send(q1="1").row.way_out == way_out
+    assert person.send(q1="1").row.exit_status == exit_status
 
 
 @pytest.mark.parametrize(
@@ -159,14 +161,14 @@ def test_an_idle_person_times_out_unless_only_the_debrief_is_left():
     assert early.reload().heading == "Consent"
     let_time_pass(11)
     assert early.reload().heading == "Your time ran out"
-    assert late.row.way_out == "done"
+    assert late.row.exit_status == "done"
 
 
 def test_nobody_times_out_while_the_clock_of_their_round_runs():
     person = Person(published(rounds(), rules={"idle_minutes": 1}))
     person.start_round()
     let_time_pass(5)
-    assert person.row.way_out == ""
+    assert person.row.exit_status == ""
 
 
 def test_timing_out_stops_a_round_without_a_clock():

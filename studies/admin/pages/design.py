@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import capfirst
@@ -16,27 +17,18 @@ from studies.actions.copying import clone_study
 from studies.actions.drafting import move_step
 from studies.actions.enrolment import enrol_test
 from studies.actions.publishing import checked_version
-from studies.admin.pages.frame import render_page, whole_number
-from studies.design.checks import factors_can_be_crossed, problems_of
+from studies.admin.frame import render_page, whole_number
 from studies.design.conditions import crossed, label_of, orders
 from studies.design.differences import differences
 from studies.design.document import Design, Timing
-from studies.design.freezing import freeze
+from studies.design.treatment import ROUNDS, settings_in
+from studies.drafts.checks import factors_can_be_crossed, problems_of, warnings_of
+from studies.drafts.freezing import freeze
 from studies.models import RoundSettings, Step, Study
 from studies.prolific.assistant_switch import POSITIONS, is_undecided, publish_with_switch
-from studies.steps import KINDS
+from studies.step_kind import step_kinds
 
-ALWAYS_SHOWN = [
-    "scenario",
-    "role",
-    "partner",
-    "first_mover",
-    "n_steps",
-    "time_limit",
-    "view",
-    "assistant",
-    "autopilot",
-]
+ALWAYS_SHOWN = [*settings_in(ROUNDS), "view", "assistant", "autopilot"]
 
 
 def overview(request: Any, study: Study) -> HttpResponse:
@@ -45,11 +37,12 @@ def overview(request: Any, study: Study) -> HttpResponse:
     design, problems = _draft(study)
     context = {
         "problems": problems,
+        "warnings": warnings_of(design) if design and not problems else [],
         "is_published": _is_published(study, design),
-        "has_rounds": any(KINDS[step.kind].has_rounds for step in study.steps.all()),
+        "has_rounds": any(step_kinds()[step.kind].has_rounds for step in study.steps.all()),
         "settings": _common_settings(study),
         "steps": [_step_row(step) for step in study.steps.prefetch_related("only_for__factor")],
-        "kinds": KINDS.values(),
+        "kinds": step_kinds().values(),
         "factors": [
             (factor, [(level, _settings_in_words(level, factor.changes)) for level in factor.levels.all()])
             for factor in study.factors.prefetch_related("levels")
@@ -63,15 +56,23 @@ def overview(request: Any, study: Study) -> HttpResponse:
 
 def publishing(request: Any, study: Study) -> HttpResponse:
     if request.method == "POST":
-        version = publish_with_switch(study, request.user, request.POST.get("assistant_starts"))
+        with transaction.atomic():
+            draft = checked_version(study)
+            if request.POST.get("draft", draft.design.digest) != draft.design.digest:
+                raise Refused(
+                    "stale", "Nothing was published, since the draft has changed. Look at it again."
+                )
+            version = publish_with_switch(study, request.user, request.POST.get("assistant_starts"))
         messages.success(request, f"{version} is published.")
         return redirect("admin:study_invite", study.pk)
     design, problems = _draft(study)
     current = study.current_version
     context = {
         "problems": problems,
+        "warnings": warnings_of(design) if design and not problems else [],
         "is_published": _is_published(study, design),
         "switch_positions": POSITIONS if design and not problems and is_undecided(design) else None,
+        "design": design,
         "changes": differences(current.design, design) if current and design else [],
         "versions": [
             (version, version.participants.filter(is_test=False).count())
@@ -121,19 +122,20 @@ def _is_published(study: Study, design: Design | None) -> bool:
 
 
 def _step_row(step: Step) -> dict[str, Any]:
-    kind = KINDS[step.kind]
+    kind = step_kinds()[step.kind]
     try:
         details = kind.summary(step.options)
     except ValidationError:
         # The problems at the top of the page say what is wrong.
         details = []
-    if kind.has_items:
+    if kind.has_items and (not kind.has_rounds or step.items.exists()):
         details.append(f"questions: {step.items.count()}")
     if step.timing != Timing.ONCE:
         details.append(step.timing.replace("_", " "))
     details += [f"{name.lower()}: {value}" for name, value in _settings_in_words(step, step.changes)]
     if levels := step.only_for.all():
         details.append(f"only for {', '.join(map(str, levels))}")
+    details += [f"if {line}" for line in step.show_if.splitlines()]
     return {"step": step, "kind": kind.label, "details": details}
 
 

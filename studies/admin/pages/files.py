@@ -1,29 +1,35 @@
 """Uploads and downloads."""
 
-import tempfile
+from io import BytesIO
 from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import FileResponse, HttpResponse
+from django.db.models import Count
+from django.http import FileResponse, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 
 from parley.commands import Refused
 from parley.documents import MAX_YAML_BYTES, DocumentError
+from parley.events.actions import live_page
 from studies.actions import copying
 from studies.actions.drafting import add_items
+from studies.actions.exporting import start_export
 from studies.actions.log import log_act
-from studies.admin.pages.frame import render_page, whole_number
+from studies.admin.frame import render_page, whole_number
 from studies.bundling import BUNDLED, bundled_file
-from studies.design.files import write_study
-from studies.exports import TABLES
+from studies.drafts.files import write_study
+from studies.exports.formats import can_write_spss
 from studies.exports.selection import Selection
+from studies.exports.tables import installed_tables
 from studies.exports.writing import write_zip
-from studies.models import Study
+from studies.models import Export, Study
 from studies.sharing import share_materials
-from studies.steps import KINDS
+from studies.step_kind import step_kinds
 from studies.surveys.item_files import read_items
+from studies.surveys.library import instruments
 
 
 def import_study(request: Any) -> HttpResponse:
@@ -45,11 +51,14 @@ def import_study(request: Any) -> HttpResponse:
 
 
 def import_items(request: Any, study: Study) -> HttpResponse:
-    with_items = study.steps.filter(kind__in=[name for name, kind in KINDS.items() if kind.has_items])
+    with_items = study.steps.filter(kind__in=[name for name, kind in step_kinds().items() if kind.has_items])
     step = get_object_or_404(with_items, pk=whole_number(request.GET.get("step")))
     if request.method != "POST":
-        return render_page(request, study, "items", "Import questions", {"step": step})
-    items, ignored = read_items(*_upload(request))
+        return render_page(
+            request, study, "items", "Add questions", {"step": step, "instruments": instruments()}
+        )
+    instrument = instruments().get(request.POST.get("instrument", ""))
+    items, ignored = (instrument.questions(), []) if instrument else read_items(*_upload(request))
     add_items(step, items)
     messages.success(request, f"Added to the step: {', '.join(item.name for item in items)}.")
     if ignored:
@@ -66,21 +75,49 @@ def download_study(request: Any, study: Study) -> HttpResponse:
 
 
 def export(request: Any, study: Study) -> Any:
-    if request.method != "POST":
-        people = study.participants
-        counts = {
-            "people": people.filter(is_test=False).count(),
-            "tests": people.filter(is_test=True).count(),
-        }
-        return render_page(request, study, "export", "Export", {"tables": TABLES, **counts})
-    selection = Selection(study, "include_test" in request.POST, "include_ids" in request.POST)
-    if selection.include_ids:
+    if request.method == "POST":
+        return _start_export(request, study)
+    latest = Export.objects.filter(study=study).defer("archive").first()
+    if "download" in request.GET:
+        if not request.user.has_perm("studies.change_study"):
+            raise PermissionDenied
+        return _as_zip(study, get_object_or_404(Export, study=study, status="finished").archive)
+    watched = latest and _watched(latest, request.path)
+    if "progress" in request.GET:
+        return JsonResponse(watched or {"state": {"status": "gone"}})
+    counts = dict(study.participants.order_by().values_list("is_test").annotate(Count("pk")))
+    context = {"tables": installed_tables(), "people": counts.get(False, 0), "tests": counts.get(True, 0)}
+    return render_page(
+        request, study, "export", "Export", context | {"watched": watched, "has_spss": can_write_spss()}
+    )
+
+
+def _start_export(request: Any, study: Study) -> HttpResponse:
+    options = {name: name in request.POST for name in ("include_test", "include_ids")}
+    if options["include_ids"]:
         log_act(study, request.user, "exported_outside_ids")
-    # The response closes it.
-    archive = tempfile.TemporaryFile()  # noqa: SIM115
-    write_zip(selection, archive)
-    archive.seek(0)
-    return FileResponse(archive, as_attachment=True, filename=f"{study.slug}.zip")
+    if "in_background" in request.POST:
+        start_export(study, **options)
+        return redirect(request.path)
+    # A script that posts here gets the zip as its answer.
+    write_zip(Selection(study, options["include_test"], options["include_ids"]), archive := BytesIO())
+    return _as_zip(study, archive.getvalue())
+
+
+def _watched(latest: Export, url: str) -> dict[str, Any]:
+    def state() -> dict[str, Any]:
+        latest.refresh_from_db(fields=["status", "percent"])
+        return {
+            "status": latest.status,
+            "is_live": latest.status == "running",
+            "html": render_to_string("studies/admin/export_progress.html", {"export": latest}),
+        }
+
+    return live_page(latest.stream_id, f"{url}?progress", state, is_watched=True)
+
+
+def _as_zip(study: Study, archive: bytes | memoryview) -> Any:
+    return FileResponse(BytesIO(archive), as_attachment=True, filename=f"{study.slug}.zip")
 
 
 def _upload(request: Any) -> tuple[bytes, str]:

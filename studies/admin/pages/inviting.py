@@ -1,19 +1,28 @@
 """The links to send out."""
 
 import csv
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 
+from parley.analysis.spreadsheets import as_text
 from parley.commands import Refused
 from studies.actions.links import MAX_LINKS_AT_ONCE, make_links
-from studies.admin.pages.frame import public_url, render_page, whole_number
-from studies.exports.writing import as_text
-from studies.models import Study
+from studies.actions.log import log_act
+from studies.admin.frame import render_page, whole_number
+from studies.models import Study, Visit
+from studies.prolific.actions.access import recruitment_of
+from studies.prolific.codes import LINK_QUERY, follow_up_code, follow_up_key
+from studies.steps.wave import Wave, opening_times
+from studies.views.addresses import public_url
 
 MOST_LISTED = 100
 
@@ -28,26 +37,67 @@ def invite(request: Any, study: Study) -> HttpResponse:
             return redirect(request.path)
         except Refused as refusal:
             messages.error(request, str(refusal))
+    if "waiting" in request.GET:
+        return _waiting_as_csv(request, study)
     links = [
         (link, public_url(request, link.get_absolute_url()))
         for link in study.links.select_related("participant")
     ]
     if "download" in request.GET:
-        return _as_csv(study, links)
+        rows = ([as_text(link.label), url, int(link.participant is not None)] for link, url in links)
+        return _as_csv(f"{study.slug}-links.csv", ["label", "link", "is_used"], rows)
     context = {
         "url": public_url(request, study.get_absolute_url()),
         "has_base_url": bool(settings.BASE_URL),
         "links": links[-MOST_LISTED:],
         "link_count": len(links),
         "typed": typed,
+        **_waves(request, study),
     }
     return render_page(request, study, "invite", "Invite", context)
 
 
-def _as_csv(study: Study, links: list[Any]) -> HttpResponse:
+def _waves(request: Any, study: Study) -> dict[str, Any]:
+    steps = study.current_version.design.steps if study.current_version else ()
+    if not (names := [step.name for step in steps if step.kind == Wave.name]):
+        return {}
+    recruitment = recruitment_of(study)
+    path = reverse("study_follow_up", args=[study.slug, follow_up_key(recruitment)])
+    return {
+        "waves": [(name, follow_up_code(recruitment, name).text) for name in names],
+        "follow_up_url": f"{public_url(request, path)}?{LINK_QUERY}",
+    }
+
+
+def _waiting_as_csv(request: Any, study: Study) -> HttpResponse:
+    if not request.user.has_perm("studies.change_study"):
+        raise PermissionDenied
+    log_act(study, request.user, "exported_outside_ids")
+    people = study.participants.filter(is_test=False, exit_status="")
+    visits = Visit.objects.filter(participant__in=people, position=F("participant__position"))
+    rows = []
+    for visit in visits.prefetch_related("participant__version"):
+        person = visit.participant
+        if (step := person.design.step_named(visit.step)).kind == Wave.name:
+            times = (at.isoformat(timespec="seconds") for at in opening_times(visit, step))
+            rows.append(
+                [
+                    person.code,
+                    as_text(person.outside_id),
+                    step.name,
+                    *times,
+                    public_url(request, person.return_path),
+                ]
+            )
+    return _as_csv(
+        f"{study.slug}-waiting.csv",
+        ["participant", "outside_id", "wave", "opens_at", "closes_at", "link"],
+        rows,
+    )
+
+
+def _as_csv(name: str, header: list[str], rows: Iterable[list[Any]]) -> HttpResponse:
     response = HttpResponse("\ufeff", content_type="text/csv; charset=utf-8")
-    response["Content-Disposition"] = content_disposition_header(True, f"{study.slug}-links.csv") or ""
-    writer = csv.writer(response)
-    writer.writerow(["label", "link", "is_used"])
-    writer.writerows([as_text(link.label), url, int(link.participant is not None)] for link, url in links)
+    response["Content-Disposition"] = content_disposition_header(True, name) or ""
+    csv.writer(response).writerows([header, *rows])
     return response

@@ -1,6 +1,7 @@
 """`parley study`."""
 
 import gc
+import json
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,14 +20,21 @@ from typer import Argument, Option
 from parley.commands import Refused
 from parley.documents import DocumentError
 from parley.jobs.running import run_job
+from parley.people.models import ReadToken
+from parley.people.researchers import researcher_named
 from studies.actions.copying import import_study
 from studies.actions.pilots import bot_job_key, start_pilot
-from studies.design.files import write_study
+from studies.bundling import examples
+from studies.drafts.checks import warnings_of
+from studies.drafts.files import write_study
+from studies.drafts.schema import study_schema
 from studies.exports.selection import Selection
 from studies.exports.writing import write_folder
 from studies.models import Participant, Study
 from studies.prolific.assistant_switch import publish_with_switch
 from studies.reports.pilots import PilotReport, pilot_report
+from studies.reports.power import findings_of
+from studies.simulating.choosing import simulation_from
 
 BOTS_AT_ONCE = 8
 
@@ -37,10 +45,19 @@ class Command(TyperCommand):
     help = "Pilot, publish and export studies, and move them between sites."
 
     @command()
-    def pilot(self, slug: Slug, participants: Annotated[int, Option(help="How many bots.")] = 4) -> None:
+    def pilot(
+        self,
+        slug: Slug,
+        participants: Annotated[int, Option(help="How many bots.")] = 4,
+        model: Annotated[str, Option(help="A language model that plays them.")] = "",
+        persona: Annotated[list[str] | None, Option(help="Whom it plays. Repeat it for several.")] = None,
+        effect: Annotated[str, Option(help="FACTOR=LEVEL, in which to plant an effect.")] = "",
+        size: Annotated[float, Option(help="The effect, in standard deviations.")] = 0.8,
+    ) -> None:
         """Send bots through the study's draft, and report their time and LLM cost. They take no places."""
         with _as_command_error():
-            pilot = start_pilot(_study(slug), participants, None)
+            simulation = simulation_from(model, "\n".join(persona or ()), effect, size)
+            pilot = start_pilot(_study(slug), participants, None, simulation)
         with ThreadPoolExecutor(BOTS_AT_ONCE) as pool:
             try:
                 list(pool.map(_see_through, pilot.participants.all()))
@@ -48,6 +65,11 @@ class Command(TyperCommand):
                 pool.shutdown(wait=False, cancel_futures=True)
         report = pilot_report(pilot)
         self._print(report)
+        for found in findings_of(pilot):
+            where = "in all" if found.is_within else "for each level"
+            verdict = f"80% power needs {found.needed} {where}" if found.needed else "not found"
+            figures = f"{found.difference:+.2f}, d = {found.size:.2f}, p = {found.p:.3f}"
+            self.stdout.write(f"{found.measure}: {figures}; {verdict}.")
         if len(report.finished) < len(report.bots):
             raise CommandError("Not every bot finished.")
 
@@ -82,6 +104,8 @@ class Command(TyperCommand):
         """Check the draft, and freeze it for those who enrol from now on."""
         with _as_command_error():
             version = publish_with_switch(_study(slug), None, assistant_starts)
+        for warning in warnings_of(version.design):
+            self.stderr.write(f"Warning: {warning}")
         self.stdout.write(f"{version} is published, with the hash {version.hash}.")
 
     @command()
@@ -91,19 +115,35 @@ class Command(TyperCommand):
             self.stdout.write(write_study(_study(slug)))
 
     @command()
+    def token(
+        self, owner: Annotated[str, Option(help="A researcher's username.")], name: str = "Command line"
+    ) -> None:
+        """Print a new token, with which the API reads that researcher's studies."""
+        self.stdout.write(ReadToken(owner=researcher_named(owner), name=name[:100]).renew_token())
+
+    @command()
+    def schema(self) -> None:
+        """Print the JSON Schema of a study file, with this site's kinds of step, for an editor."""
+        self.stdout.write(json.dumps(study_schema(), indent=1, ensure_ascii=False))
+
+    @command()
     def load(
         self,
-        file: Annotated[Path, Argument(help="A YAML file, as dump prints it.")],
+        file: Annotated[Path | None, Argument(help="A YAML file, as dump prints it.")] = None,
         owner: Annotated[
             str, Option(help="Whose it is. Otherwise its scenarios and profiles are the site's.")
         ] = "",
+        example: Annotated[str, Option(help=f"In place of a file, one of: {', '.join(examples())}.")] = "",
     ) -> None:
         """Add a study from a file, as a draft."""
+        source = examples().get(example) if example else file
+        if source is None or (file and example):
+            raise CommandError(f"Give either a file, or --example with one of: {', '.join(examples())}.")
         user = User.objects.filter(username=owner).first()
         if owner and user is None:
             raise CommandError(f'There is no user "{owner}".')
         with _as_command_error():
-            study = import_study(file.read_bytes(), file.name, user)
+            study = import_study(source.read_bytes(), source.name, user)
         self.stdout.write(f'Added "{study}" as a draft, with the slug {study.slug}.')
 
     def _print(self, report: PilotReport) -> None:
@@ -112,7 +152,7 @@ class Command(TyperCommand):
         )
         for bot in report.bots:
             figures = [str(bot.rounds), f"{bot.seconds or 0:.1f}", str(bot.calls), f"{bot.cost:.4f}"]
-            table.add_row(bot.code, bot.cell, bot.way_out, *figures)
+            table.add_row(bot.code, bot.cell, bot.exit_status, *figures)
         console = Console(markup=False, width=160)
         with console.capture() as printed:
             console.print(table)
@@ -126,7 +166,7 @@ class Command(TyperCommand):
 def _see_through(bot: Participant) -> None:
     """Run the bot's job here, unless a worker took it first."""
     try:
-        while Participant.objects.filter(pk=bot.pk, way_out="").exists():
+        while Participant.objects.filter(pk=bot.pk, exit_status="").exists():
             run_job(bot_job_key(bot))
             time.sleep(0.1)
     finally:

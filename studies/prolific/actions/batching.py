@@ -7,22 +7,23 @@ from contextlib import suppress
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from parley.commands import Refused
 from studies.actions.log import log_act
+from studies.pay.actions import record_payment
+from studies.pay.models import Bonus
+from studies.pay.money import with_currency
 from studies.prolific.actions.access import check_may_act, client_for, lock_recruitment
 from studies.prolific.actions.following import Submissions, read_study, refresh
 from studies.prolific.actions.recruiting import check_currency
 from studies.prolific.client import MAX_BONUSES, ProlificError
-from studies.prolific.models import Batch, Bonus, Entry, Recruitment
-from studies.prolific.money import with_currency
+from studies.prolific.models import Batch, BatchItem, Entry, Recruitment
 from studies.prolific.replies import RemoteBatch, RemoteSubmission
 
 
 def bonuses_of(recruitment: Recruitment) -> QuerySet[Bonus]:
     rows = Bonus.objects.filter(participant__study=recruitment.study_id, participant__is_test=False)
-    return rows.select_related("batch", "participant__prolific_entry")
+    return rows.select_related("item__batch", "participant__prolific_entry")
 
 
 def entry_of(bonus: Bonus) -> Entry | None:
@@ -50,13 +51,12 @@ def prepare(recruitment: Recruitment, user: User, seen: Mapping[int, int]) -> li
     """
     client_for(user, recruitment)
     check_currency(recruitment, read_study(recruitment))
-    found = refresh(recruitment)
+    found = refresh(recruitment, Bonus.objects.filter(pk__in=seen))
     by_study = defaultdict(list)
     for bonus in _payable(recruitment, seen):
         submission = submission_of(bonus, found)
         if sum(submission.bonus_payments or ()) != seen[bonus.pk]:
-            raise Refused("stale", f"{bonus.participant} has just had a bonus on Prolific. Look again.")
-        bonus.earlier_payments = submission.bonus_payments
+            raise Refused("stale", f"{bonus.participant} has had another bonus on Prolific. Look again.")
         by_study[submission.study_id].append(bonus)
     quoted = [
         (part, _quote(recruitment, part, found))
@@ -67,7 +67,7 @@ def prepare(recruitment: Recruitment, user: User, seen: Mapping[int, int]) -> li
         lock_recruitment(recruitment)
         # A second click gets this far too. Its batches at Prolific are forgotten, and so never paid.
         _payable(recruitment, seen)
-        return [_gather(recruitment, part, Batch.State.QUOTED, remote) for part, remote in quoted]
+        return [_gather(recruitment, part, Batch.State.QUOTED, remote, found) for part, remote in quoted]
 
 
 @transaction.atomic
@@ -86,20 +86,34 @@ def mark_paid(recruitment: Recruitment, user: User, chosen: Collection[int]) -> 
     """Record that these bonuses, which are in no batch, were paid in some other way."""
     check_may_act(user, lock_recruitment(recruitment))
     bonuses = _unbatched(recruitment, chosen)
-    Bonus.objects.filter(pk__in=chosen).update(paid_at=timezone.now())
+    record_payment(Bonus.objects.filter(pk__in=chosen))
     log_act(recruitment.study, user, "marked_bonuses_as_paid", count=len(bonuses))
     return len(bonuses)
 
 
 @transaction.atomic
-def mark_batch_paid(batch: Batch, user: User) -> None:
-    """On the researcher's word, for a pasted list or for a payment that Prolific's API does not show."""
+def mark_batch_paid(batch: Batch, user: User, shown: Collection[int] = ()) -> None:
+    """On the researcher's word, for a pasted list or for a payment that Prolific's API does not show.
+
+    Whoever withdraws drops out of a list, and stays unpaid unless their bonus is among those `shown`.
+    """
     batch = lock_batch(batch)
     check_may_act(user, batch.recruitment)
     if batch.state not in (Batch.State.LISTED, Batch.State.ACCEPTED, Batch.State.UNKNOWN):
         raise stale(batch)
-    batch.bonuses.filter(paid_at=None).update(paid_at=timezone.now())
-    batch.state, batch.note = Batch.State.PAID, f"Marked as paid by {user}."
+    batch.note = f"Marked as paid by {user}."
+    dropped = batch.bonuses.filter(participant__outside_id="").exclude(pk__in=shown)
+    if batch.state == Batch.State.LISTED and (left_out := list(dropped)):
+        batch.items.filter(bonus__in=left_out).delete()
+        batch.size, batch.cents = (
+            batch.size - len(left_out),
+            batch.cents - sum(each.cents for each in left_out),
+        )
+        batch.note += (
+            f" Not in the list, and still unpaid: {', '.join(each.participant.code for each in left_out)}."
+        )
+    record_payment(batch.bonuses)
+    batch.state = Batch.State.PAID
     batch.save()
     log_act(batch.recruitment.study, user, "marked_bonuses_as_paid", batch=batch.pk)
 
@@ -116,7 +130,7 @@ def cancel(batch: Batch, user: User) -> None:
 
 def dissolve(batch: Batch, note: str) -> None:
     """Its unpaid bonuses can then go into another. Needs the recruitment's lock."""
-    batch.bonuses.filter(paid_at=None).update(batch=None, earlier_payments=[])
+    batch.items.filter(bonus__paid_at=None).delete()
     batch.state, batch.note = Batch.State.CANCELLED, note
     batch.save()
 
@@ -138,7 +152,7 @@ def submission_of(bonus: Bonus, found: Submissions) -> RemoteSubmission:
 
 
 def _unbatched(recruitment: Recruitment, chosen: Collection[int]) -> list[Bonus]:
-    bonuses = list(bonuses_of(recruitment).filter(pk__in=chosen, batch=None, paid_at=None, cents__gt=0))
+    bonuses = list(bonuses_of(recruitment).filter(pk__in=chosen, item=None, paid_at=None, cents__gt=0))
     if not chosen:
         raise Refused("invalid", "Tick at least one bonus.")
     if len(bonuses) != len(set(chosen)):
@@ -180,7 +194,11 @@ def _quote(recruitment: Recruitment, bonuses: Sequence[Bonus], found: Submission
 
 
 def _gather(
-    recruitment: Recruitment, bonuses: Sequence[Bonus], state: Batch.State, remote: RemoteBatch | None = None
+    recruitment: Recruitment,
+    bonuses: Sequence[Bonus],
+    state: Batch.State,
+    remote: RemoteBatch | None = None,
+    found: Submissions | None = None,
 ) -> Batch:
     batch = recruitment.batches.create(
         state=state,
@@ -190,7 +208,8 @@ def _gather(
         currency=bonuses[0].currency,
         cents=sum(bonus.cents for bonus in bonuses),
     )
-    for bonus in bonuses:
-        bonus.batch, bonus.earlier_payments = batch, bonus.earlier_payments or []
-    Bonus.objects.bulk_update(bonuses, ["batch", "earlier_payments"])
+    earlier = {bonus: submission_of(bonus, found).bonus_payments for bonus in bonuses} if found else {}
+    BatchItem.objects.bulk_create(
+        BatchItem(batch=batch, bonus=b, earlier_payments=earlier.get(b) or []) for b in bonuses
+    )
     return batch

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from parley.text import storable
@@ -13,16 +13,19 @@ from studies.actions.enrolment import identity_of
 from studies.actions.exits import leave
 from studies.actions.locks import lock_participant, lock_study
 from studies.actions.log import log_act
-from studies.actions.progress import current_place, flag_participant
+from studies.actions.progress import current_step, flag_participant
+from studies.actions.timeouts import last_active
+from studies.exit_statuses import ExitStatus
 from studies.models import Participant, Study
+from studies.pay.actions import record_payment
+from studies.pay.models import Bonus
 from studies.prolific.actions.access import lock_recruitment
 from studies.prolific.actions.scheduling import WHILE_BUSY, WHILE_QUIET, queue_poll
 from studies.prolific.actions.verifying import Link, submission_behind
-from studies.prolific.client import ProlificError
-from studies.prolific.models import Batch, Bonus, Entry, Recruitment, Submission, key_of
+from studies.prolific.client import Client, ProlificError
+from studies.prolific.models import Account, Batch, Entry, Recruitment, Submission, key_of
 from studies.prolific.replies import UNDER_WAY, RemoteStudy, RemoteSubmission, Status
-from studies.steps import kind_of
-from studies.ways_out import WayOut
+from studies.step_kind import kind_of
 
 # By `key_of` their id.
 Submissions = dict[str, RemoteSubmission]
@@ -32,10 +35,12 @@ AFTER_FINISHING = "prolific_gave_up_after_finishing"
 EXPECT_NEWS_FOR = timedelta(hours=1)
 
 
-def poll(recruitment: Recruitment) -> None:
-    """Read everything, and queue the next poll. A failure is noted for the study's pages."""
+def poll(recruitment: Recruitment, *, in_full: bool = False) -> None:
+    """Read Prolific, and queue the next poll. A failure is noted for the study's pages."""
     try:
-        refresh(recruitment)
+        unpaid = Bonus.objects.filter(cents__gt=0, paid_at=None)
+        refresh(recruitment, unpaid if in_full else unpaid.filter(item__batch__state__in=Batch.IN_FLIGHT))
+        _check_webhooks(recruitment.account)
     except ProlificError as error:
         Recruitment.objects.filter(pk=recruitment.pk).update(error=str(error))
     recruitment.refresh_from_db()
@@ -43,23 +48,42 @@ def poll(recruitment: Recruitment) -> None:
         queue_poll(recruitment, interval)
 
 
-def refresh(recruitment: Recruitment) -> Submissions:
-    client = recruitment.client()
+def refresh(recruitment: Recruitment, bonuses: QuerySet[Bonus] | None = None) -> Submissions:
+    """The list says nothing of payments, so the submission of each of `bonuses` costs a request more."""
     read_study(recruitment)
     for entry in recruitment.entries.filter(verification=Entry.Check.PENDING).exclude(submission_id=""):
         read_entry(entry)
+    began, found = timezone.now(), read_submissions(recruitment, recruitment.client(), bonuses)
+    Recruitment.objects.filter(pk=recruitment.pk).update(read_at=began, error="")
+    return found
+
+
+def read_submissions(
+    recruitment: Recruitment, client: Client, bonuses: QuerySet[Bonus] | None = None
+) -> Submissions:
     recruitment.refresh_from_db(fields=["child_ids"])
     began, found = timezone.now(), {}
     for study_id in (recruitment.remote_id, *recruitment.child_ids):
         for each in client.submissions(study_id):
             found[key_of(each.id)] = each.model_copy(update={"study_id": study_id})
-    unpaid = recruitment.entries.filter(participant__bonus__cents__gt=0, participant__bonus__paid_at=None)
-    for key in found.keys() & unpaid.values_list("key", flat=True):
-        if found[key].bonus_payments is None:
-            found[key].bonus_payments = client.submission(found[key].id).bonus_payments
+    wanted = recruitment.entries.filter(participant__bonus__in=() if bonuses is None else bonuses)
+    for key in found.keys() & wanted.values_list("key", flat=True):
+        found[key].bonus_payments = client.submission(found[key].id).bonus_payments
     _apply(recruitment, found, began)
-    Recruitment.objects.filter(pk=recruitment.pk).update(read_at=began, error="")
     return found
+
+
+def _check_webhooks(account: Account | None) -> None:
+    """Prolific disables a subscription whose deliveries fail, and says nothing."""
+    if account and account.webhook_secret:
+        ours = (
+            each
+            for each in account.client().subscriptions(account.workspace_id)
+            if str(account.webhook_name) in each.target_url
+        )
+        Account.objects.filter(pk=account.pk).update(
+            has_lost_webhooks=not any(each.is_enabled for each in ours)
+        )
 
 
 def read_study(recruitment: Recruitment) -> RemoteStudy:
@@ -103,9 +127,11 @@ def _conclude_check(entry: Entry, *, is_confirmed: bool) -> None:
         # The ids may be somebody else's, who must still be able to take part.
         Participant.objects.filter(pk=participant.pk).update(identity=participant.token.hex)
         flag_participant(participant, "prolific_not_confirmed", "Prolific knows no such submission.")
-        leave(participant, WayOut.REMOVED)
+        leave(participant, ExitStatus.REMOVED)
         # One who has finished meanwhile must not keep a real person's place, or count in the results.
-        Participant.objects.filter(pk=participant.pk, way_out=WayOut.DONE).update(way_out=WayOut.REMOVED)
+        Participant.objects.filter(pk=participant.pk, exit_status=ExitStatus.DONE).update(
+            exit_status=ExitStatus.REMOVED
+        )
 
 
 def _apply(recruitment: Recruitment, found: Submissions, began: datetime) -> None:
@@ -114,7 +140,7 @@ def _apply(recruitment: Recruitment, found: Submissions, began: datetime) -> Non
         _settle(recruitment, _mirror(recruitment, found, began))
     given_up = recruitment.submissions.filter(status__in=[Status.RETURNED, Status.TIMED_OUT])
     statuses = dict(given_up.values_list("key", "status"))
-    holding = recruitment.entries.filter(participant__way_out__in=["", WayOut.DONE])
+    holding = recruitment.entries.filter(participant__exit_status__in=["", ExitStatus.DONE])
     for entry in holding.filter(key__in=given_up.values("key")).select_related("participant__study"):
         if entry.key in statuses and entry.verification != Entry.Check.PENDING:
             _free_place(entry.participant, has_returned=statuses[entry.key] == Status.RETURNED)
@@ -125,7 +151,9 @@ def _mirror(recruitment: Recruitment, found: Submissions, began: datetime) -> di
     rows = recruitment.submissions.all()
     known = {row.key: row for row in (rows.filter(key__in=found) if len(found) == 1 else rows)}
     study = recruitment.study
-    withdrawn = set(study.participants.filter(way_out=WayOut.WITHDRAWN).values_list("identity", flat=True))
+    withdrawn = set(
+        study.participants.filter(exit_status=ExitStatus.WITHDRAWN).values_list("identity", flat=True)
+    )
     current: dict[str, Submission] = {}
     new: list[Submission] = []
     for key, remote in found.items():
@@ -139,7 +167,7 @@ def _mirror(recruitment: Recruitment, found: Submissions, began: datetime) -> di
         if identity_of(study, remote.participant) not in withdrawn:
             row.prolific_pid = remote.participant
             row.code = storable(remote.code or row.code)[:100]
-            row.seconds = row.seconds if remote.time_taken is None else remote.time_taken
+            row.seconds = row.seconds if remote.seconds is None else remote.seconds
         if row.pk is None:
             new.append(row)
         elif before != [getattr(row, name) for name in MIRRORED]:
@@ -153,16 +181,16 @@ def _mirror(recruitment: Recruitment, found: Submissions, began: datetime) -> di
 def _settle(recruitment: Recruitment, submissions: Mapping[str, Submission]) -> None:
     """A bonus is paid once its submission shows it. Needs the recruitment's lock."""
     in_flight = recruitment.batches.filter(state__in=Batch.IN_FLIGHT)
-    awaited = Bonus.objects.filter(batch__in=in_flight, paid_at=None)
+    awaited = Bonus.objects.filter(item__batch__in=in_flight, paid_at=None)
     shown = []
     for pk, cents, earlier, key in awaited.values_list(
-        "pk", "cents", "earlier_payments", "participant__prolific_entry__key"
+        "pk", "cents", "item__earlier_payments", "participant__prolific_entry__key"
     ):
         now = submissions[key].bonus_payments if key in submissions else earlier
         if cents in Counter(now) - Counter(earlier) or sum(now) - sum(earlier) == cents:
             shown.append(pk)
-    awaited.filter(pk__in=shown).update(paid_at=timezone.now())
-    in_flight.exclude(pk__in=awaited.values("batch")).update(state=Batch.State.PAID, note="")
+    record_payment(awaited.filter(pk__in=shown))
+    in_flight.exclude(pk__in=awaited.values("item__batch")).update(state=Batch.State.PAID, note="")
 
 
 @transaction.atomic
@@ -171,18 +199,23 @@ def _free_place(participant: Participant, *, has_returned: bool) -> None:
     if not has_returned and AFTER_FINISHING in participant.flags:
         return
     study = lock_study(participant.study)
-    if place := current_place(participant):
-        rest = place.participant.plan[place.participant.position :]
-        has_finished = not has_returned and all(kind_of(stop.step).asks_nothing for stop in rest)
+    if current := current_step(participant):
+        rest = current.participant.plan[current.participant.position :]
+        has_finished = not has_returned and all(kind_of(planned.step).asks_nothing for planned in rest)
         leave(
             participant,
-            WayOut.RETURNED if has_returned else WayOut.DONE if has_finished else WayOut.TIMED_OUT,
+            ExitStatus.RETURNED
+            if has_returned
+            else ExitStatus.DONE
+            if has_finished
+            else ExitStatus.TIMED_OUT,
+            at=last_active(current) if has_finished else None,
         )
     participant = lock_participant(participant)
-    if participant.way_out != WayOut.DONE:
+    if participant.exit_status != ExitStatus.DONE:
         return
     if has_returned:
-        Participant.objects.filter(pk=participant.pk).update(way_out=WayOut.RETURNED)
+        Participant.objects.filter(pk=participant.pk).update(exit_status=ExitStatus.RETURNED)
         flag_participant(participant, AFTER_FINISHING, "They finished here, and then returned the study.")
     elif AFTER_FINISHING not in participant.flags:
         # Their data is whole and they may still enter their code, yet Prolific sends somebody in their stead.
@@ -199,7 +232,7 @@ def _poll_interval(recruitment: Recruitment) -> timedelta | None:
     if (
         recruitment.status in ("ACTIVE", "PUBLISHING")
         or recruitment.submissions.filter(Q(status__in=UNDER_WAY) | being_approved).exists()
-        or recruitment.entries.filter(pending | Q(participant__way_out="")).exists()
+        or recruitment.entries.filter(pending | Q(participant__exit_status="")).exists()
         or in_flight.filter(sent_at__gt=recently).exists()
     ):
         return WHILE_BUSY

@@ -5,22 +5,23 @@ one request that a confirmation allows, and whatever interrupts it leaves the ou
 """
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from parley.commands import Refused
 from parley.jobs.actions import enqueue
 from studies.actions.log import log_act
+from studies.pay.money import with_currency
 from studies.prolific.actions.access import client_for, lock_recruitment
 from studies.prolific.actions.batching import dissolve, lock_batch, stale
 from studies.prolific.actions.following import Submissions, refresh
 from studies.prolific.actions.scheduling import SOON, queue_poll
 from studies.prolific.client import ProlificError
-from studies.prolific.models import Batch, Recruitment
-from studies.prolific.money import with_currency
+from studies.prolific.models import Account, Batch, Recruitment
 
 State = Batch.State
 
@@ -44,9 +45,7 @@ def confirm(recruitment: Recruitment, user: User, terms: str) -> str:
     for batch in batches:
         batch.state, batch.note, batch.confirmations = State.CONFIRMED, "", batch.confirmations + 1
         batch.save()
-        key = f"prolific-pay:{batch.pk}:{batch.confirmations}"
-        arguments = {"batch": batch.pk, "confirmation": batch.confirmations}
-        enqueue("studies.prolific.jobs.Pay", key, recruitment.study.ownership, arguments)
+        _queue(batch)
     total = with_currency(sum(batch.total_cents or 0 for batch in batches), recruitment.currency)
     log_act(recruitment.study, user, "confirmed_bonuses", total=total)
     return total
@@ -59,8 +58,10 @@ def send(batch: Batch, confirmation: int) -> None:
     if batch.state != State.CONFIRMED:
         interrupt(batch, confirmation, "The worker stopped while it was sending.")
         return
+    if _must_wait(batch):
+        return
     try:
-        found = refresh(batch.recruitment)
+        found = refresh(batch.recruitment, batch.bonuses)
     except ProlificError as error:
         _move(batch, confirmation, [State.CONFIRMED], State.QUOTED, f"Nothing was sent. {error}")
         return
@@ -89,7 +90,7 @@ def may_release(batch: Batch) -> bool:
 def release(batch: Batch, user: User) -> None:
     """On the researcher's word that it never arrived, let its unpaid bonuses go into a new batch."""
     client_for(user, batch.recruitment)
-    found = refresh(batch.recruitment)
+    found = refresh(batch.recruitment, batch.bonuses)
     with transaction.atomic():
         batch = lock_batch(batch)
         if batch.state not in (State.ACCEPTED, State.UNKNOWN):
@@ -109,6 +110,9 @@ def _begin_sending(batch: Batch, confirmation: int, found: Submissions) -> bool:
     batch = lock_batch(batch)
     if (batch.state, batch.confirmations) != (State.CONFIRMED, confirmation):
         return False
+    Account.objects.select_for_update(no_key=True).get(pk=batch.recruitment.account_id or 0)
+    if _must_wait(batch):
+        return False
     if changed := _changed_on_prolific(batch, found):
         dissolve(batch, f"Not sent: Prolific's record of the bonuses of {changed} changed in the meantime.")
         return False
@@ -117,10 +121,29 @@ def _begin_sending(batch: Batch, confirmation: int, found: Submissions) -> bool:
     return True
 
 
+def _queue(batch: Batch, run_after: datetime | None = None) -> None:
+    key = f"prolific-pay:{batch.pk}:{batch.confirmations}" + (
+        f":{run_after.timestamp()}" if run_after else ""
+    )
+    arguments = {"batch": batch.pk, "confirmation": batch.confirmations}
+    enqueue("studies.prolific.jobs.Pay", key, batch.recruitment.study.ownership, arguments, run_after)
+
+
+def _must_wait(batch: Batch) -> bool:
+    """Prolific asks for one batch after another. If another is ahead, queue this one again."""
+    others = Batch.objects.filter(recruitment__account=batch.recruitment.account_id).exclude(pk=batch.pk)
+    is_behind = others.filter(Q(state=State.SENDING) | Q(state=State.CONFIRMED, pk__lt=batch.pk)).exists()
+    if is_behind:
+        _queue(batch, timezone.now() + SOON)
+    return is_behind
+
+
 def _changed_on_prolific(batch: Batch, found: Submissions) -> str:
-    for bonus in batch.bonuses.filter(paid_at=None).select_related("participant__prolific_entry"):
+    for bonus in batch.bonuses.filter(paid_at=None).select_related("item", "participant__prolific_entry"):
         submission = found.get(bonus.participant.prolific_entry.key)
-        if submission is None or sorted(submission.bonus_payments or ()) != sorted(bonus.earlier_payments):
+        if submission is None or sorted(submission.bonus_payments or ()) != sorted(
+            bonus.item.earlier_payments
+        ):
             return bonus.participant.code
     return ""
 

@@ -16,14 +16,15 @@ from studies.actions.log import log_act
 from studies.lobby.options import LOBBY, LobbyOptions
 from studies.models import Study
 from studies.models.record import HOLDS_A_PLACE
+from studies.pay.models import Bonus
+from studies.pay.money import with_currency
+from studies.pay.step import currencies_of
 from studies.prolific.actions.access import accounts_of, client_for, lock_recruitment
 from studies.prolific.actions.following import AFTER_FINISHING, note_study, read_study, refresh
 from studies.prolific.actions.scheduling import SOON, WHILE_QUIET, queue_poll
-from studies.prolific.bonus_step import currencies_of
 from studies.prolific.client import ProlificError
 from studies.prolific.codes import LINK_QUERY, codes_of
-from studies.prolific.models import DRAFT, Account, Batch, Bonus, Recruitment
-from studies.prolific.money import with_currency
+from studies.prolific.models import DRAFT, Account, Batch, Recruitment
 from studies.prolific.replies import RemoteStudy, Status
 
 MAX_PLACES = 100_000
@@ -198,7 +199,8 @@ def connect_webhooks(account: Account, target_url: str) -> None:
     client = account.client()
     account.webhook_secret = client.webhook_secret(account.workspace_id)
     client.subscribe(account.workspace_id, target_url)
-    account.save(update_fields=["webhook_secret"])
+    account.has_lost_webhooks = False
+    account.save(update_fields=["webhook_secret", "has_lost_webhooks"])
 
 
 def unfinished_business(study: Study) -> list[str]:
@@ -210,7 +212,7 @@ def unfinished_business(study: Study) -> list[str]:
     if Batch.objects.filter(recruitment__study=study, state__in=unsettled).exists():
         reasons.append("Bonuses are on their way. Settle them on its Bonuses page.")
     unpaid = Bonus.objects.filter(participant__prolific_entry__recruitment__study=study, paid_at=None)
-    if owed := unpaid.filter(cents__gt=0).exclude(batch__state__in=unsettled).count():
+    if owed := unpaid.filter(cents__gt=0).exclude(item__batch__state__in=unsettled).count():
         reasons.append(f"Bonuses still owed: {owed:,}. Pay them, or mark them as paid, on its Bonuses page.")
     return reasons
 

@@ -20,6 +20,8 @@ class Link:
     pid: str
     submission_id: str = ""
     token: str = field(default="", repr=False)
+    # The other URL parameters that the study keeps.
+    parameters: dict[str, str] = field(default_factory=dict)
 
 
 def verify(recruitment: Recruitment, link: Link) -> Entry.Check:
@@ -40,6 +42,21 @@ def verify(recruitment: Recruitment, link: Link) -> Entry.Check:
         raise Refused(NOT_CONFIRMED, f"The link's token is not valid. {error}") from None
     except ProlificError:
         return Entry.Check.PENDING
+
+
+def verify_follow_up(recruitment: Recruitment, link: Link) -> None:
+    """Raises `Refused` unless the submission is this person's. An outage bars nobody."""
+    if recruitment.account is None:
+        return
+    try:
+        is_theirs = (
+            recruitment.client(is_hurried=True).submission(link.submission_id).participant.lower()
+            == link.pid.lower()
+        )
+    except ProlificError as error:
+        is_theirs = not error.is_not_ours
+    if not is_theirs:
+        raise Refused(NOT_CONFIRMED, "Prolific knows no such submission.")
 
 
 def submission_behind(recruitment: Recruitment, client: Client, link: Link) -> RemoteSubmission | None:

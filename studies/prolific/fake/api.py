@@ -3,6 +3,7 @@
 import re
 import secrets
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -108,6 +109,8 @@ class Api:
             added = self.data["total_available_places"] - study["total_available_places"]
             require(added >= 0, "total_available_places", "Places can only rise.")
             self.market.charge(with_fees(study["reward"]) * added)
+            if added and study["status"] in ("AWAITING REVIEW", "COMPLETED"):
+                study["status"] = "ACTIVE"
         study.update(self.data)
         return self.read_study(study_id)
 
@@ -127,12 +130,16 @@ class Api:
 
     def list_submissions(self) -> Answer:
         study = _found(self.market.studies, self.data.get("study", ""))
-        return self._page([_listed(each) for each in self.market.submissions_to(study["id"])])
+        rows = [_listed(each) for each in self.market.submissions_to(study["id"])]
+        # No order is promised unless one is asked for.
+        return self._page(rows if self.data.get("ordering") == "started_at" else rows[::-1])
 
     def read_submission(self, submission_id: str) -> Answer:
         each = _found(self.market.submissions, submission_id)
         shared = {name: getattr(each, name) for name in ("id", "participant", "study_id", "status")}
-        return Answer(200, {**shared, "entered_code": each.code, "bonus_payments": each.bonus_payments})
+        return Answer(
+            200, {**shared, **_times(each), "entered_code": each.code, "bonus_payments": each.bonus_payments}
+        )
 
     def approve(self) -> Answer:
         ids = self.data.get("submission_ids", [])
@@ -227,8 +234,14 @@ def _listed(submission: Submission) -> Json:
         "participant_id": submission.participant,
         "status": submission.status,
         "study_code": submission.code,
-        "time_taken": submission.time_taken,
-        "bonus_payments": submission.bonus_payments,
+        "has_siblings": False,
+        **_times(submission),
         "ip": "203.0.113.7",
         "strata": {"sex": "Female"},
     }
+
+
+def _times(submission: Submission) -> Json:
+    start = datetime.fromtimestamp(submission.started, UTC)
+    end = None if submission.time_taken is None else start + timedelta(seconds=submission.time_taken)
+    return {"started_at": start.isoformat(), "completed_at": end and end.isoformat()}

@@ -2,16 +2,14 @@ from typing import Any
 
 from django import template
 
+from studies.exit_statuses import ExitStatus
 from studies.models import Participant
-from studies.prolific.bonus_rule import Working
-from studies.prolific.codes import codes_of
-from studies.prolific.models import Bonus, Entry
-from studies.prolific.money import as_money, with_currency
+from studies.pay.models import Bonus
+from studies.pay.rule import Breakdown
+from studies.prolific.codes import code_for
+from studies.prolific.models import Entry
 
 register = template.Library()
-
-register.filter("money", as_money)
-register.filter("with_currency", with_currency)
 
 
 @register.filter
@@ -25,8 +23,9 @@ def bonus_and_code(participant: Participant) -> dict[str, Any]:
     entry = Entry.objects.filter(participant=participant).first()
     bonus = Bonus.objects.filter(participant=participant).first() if participant.guest_id else None
     return {
-        "code": codes_of(entry.recruitment).get(participant.way_out) if entry else None,
+        "code": code_for(participant, entry.recruitment) if entry else None,
         "is_from_prolific": entry is not None,
+        "has_returned": participant.exit_status == ExitStatus.RETURNED,
         "bonus": bonus,
-        "working": Working(**bonus.working) if bonus else None,
+        "breakdown": Breakdown(**bonus.breakdown) if bonus else None,
     }

@@ -9,7 +9,11 @@ async function refresh() {
     const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("live");
     if (stale) stale.hidden = fresh !== null;
     // Replacing what has not changed would drop the reader's focus and selection.
-    if (fresh && !fresh.isEqualNode(live)) live.replaceWith(fresh);
+    if (fresh && !fresh.isEqualNode(live) && !live.querySelector("select:focus")) {
+      const chosen = [...live.querySelectorAll("select")].map(({ name, value }) => [name, value]);
+      live.replaceWith(fresh);
+      for (const [name, value] of chosen) for (const select of document.getElementsByName(name)) select.value = value;
+    }
   }
   refresh();
 }

@@ -1,33 +1,44 @@
 // A step's page works without this. It adds sliders, saved drafts, and news from the researcher.
-import { element } from "../parley/dom.js";
+import { byId } from "../parley/dom.js";
 
-const PULSE_MS = 15000;
 const TYPING_PAUSE_MS = 400;
+const RETRY_MS = 2000;
 
-const form = document.getElementById("step");
-const notices = document.getElementById("notices");
+const form = byId("step");
+const warning = byId("unsaved");
+const content = () => new URLSearchParams(new FormData(form));
+const post = (url, keepalive = false) => fetch(url, { method: "POST", body: content(), keepalive });
+let saved = String(content());
 let isSending = false;
-let unsaved = null;
+let isSaving = false;
+let timer = null;
 
-const post = (url, keepalive = false) =>
-  fetch(url, { method: "POST", body: new URLSearchParams(new FormData(form)), keepalive });
+function saveAfter(milliseconds) {
+  clearTimeout(timer);
+  timer = setTimeout(saveDraft, milliseconds);
+}
 
-function saveDraft({ isLeaving = false } = {}) {
-  if (unsaved === null || isSending) return;
-  clearTimeout(unsaved);
-  unsaved = null;
-  // The answers are still in the form, and go with it when it is sent.
-  post(form.dataset.draft, isLeaving).catch(() => {});
+// One request at a time, so that an older draft cannot overtake a newer one.
+async function saveDraft() {
+  const sent = String(content());
+  if (isSending || isSaving || (sent === saved && warning.hidden)) return;
+  isSaving = true;
+  const isStored = await post(form.dataset.draft).then(({ ok }) => ok, () => false);
+  isSaving = false;
+  warning.hidden = isStored;
+  if (isStored) saved = sent;
+  saveAfter(isStored ? 0 : RETRY_MS);
 }
 
 async function pulse() {
-  const state = await post(form.dataset.pulse).then((response) => response.json(), () => null);
-  if (!state || isSending) return;
+  const response = await post(form.dataset.pulse);
+  // Somebody else has begun in this browser.
+  if (response.status === 404) return location.reload();
+  const state = await response.json();
+  if (isSending) return;
   // A hidden tab may be flashing its title to call the person back.
   if (state.turn !== form.elements.turn.value) return document.hidden || location.reload();
-  if (state.notices.length === notices.children.length) return;
-  const label = () => element("strong", {}, notices.dataset.label);
-  notices.replaceChildren(...state.notices.map((text) => element("p", { class: "notice" }, label(), " ", text)));
+  if (state.notices !== byId("banner").children.length) document.dispatchEvent(new Event("parley:news"));
 }
 
 // The slider has no handle until it is touched, since a starting position would anchor the answer.
@@ -47,18 +58,27 @@ for (const slider of form.querySelectorAll(".slider")) {
   follow();
 }
 
-form.addEventListener("input", () => {
-  clearTimeout(unsaved);
-  unsaved = setTimeout(saveDraft, TYPING_PAUSE_MS);
+for (const clear of form.querySelectorAll("[data-clear]")) {
+  clear.addEventListener("click", () => {
+    for (const option of clear.parentNode.querySelectorAll("input")) option.checked = false;
+    saveDraft();
+  });
+}
+
+form.addEventListener("input", () => saveAfter(TYPING_PAUSE_MS));
+form.addEventListener("change", saveDraft);
+form.addEventListener("submit", (event) => {
+  // The browser's error page would take the answers with it.
+  isSending = warning.hidden;
+  if (!isSending) event.preventDefault();
 });
-form.addEventListener("change", () => saveDraft());
-form.addEventListener("submit", () => (isSending = true));
+addEventListener("beforeunload", (event) => warning.hidden || event.preventDefault());
 // Enter in a number field would hand in the whole page, and could cost a try.
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("input")) event.preventDefault();
 });
-addEventListener("pagehide", () => saveDraft({ isLeaving: true }));
+addEventListener("pagehide", () => isSending || saved === String(content()) || post(form.dataset.draft, true).catch(() => {}));
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
-setInterval(() => pulse().catch(() => {}), PULSE_MS);
+setInterval(() => pulse().catch(() => {}), form.dataset.pulseMs);
 // Not its first option, whose focus ring would look like a choice.
 form.querySelector(".has-error")?.focus();

@@ -1,5 +1,5 @@
 // The lobby, and the wait until a group is ready. Its socket is what shows that the person is there.
-import { minutesAndSeconds, offerNotification, summon } from "../pairs/summons.js";
+import { minutesAndSeconds, offerNotification, summon } from "../live/summons.js";
 import { byId, element, fill, setText } from "../parley/dom.js";
 import { LiveState } from "../parley/live.js";
 

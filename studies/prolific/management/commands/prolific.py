@@ -15,7 +15,7 @@ from django_typer.management import TyperCommand, command, initialize
 from typer import Argument, Option
 
 from parley.documents import DocumentError
-from studies.design.files import write_study
+from studies.drafts.files import write_study
 from studies.models import Study
 
 

@@ -1,3 +1,0 @@
-from studies.prolific.admin import accounts
-
-__all__ = ["accounts"]
