@@ -1,4 +1,4 @@
-"""Mediated multi-party negotiation. The names below need no Django set-up; see docs/mediation.md."""
+"""Mediated multi-party negotiation. The names below need no Django set-up."""
 
 import importlib
 from typing import Any

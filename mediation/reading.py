@@ -23,5 +23,5 @@ def read_file(path: Path) -> bytes:
 def read_document(content: bytes | str, name: str) -> Any:
     """YAML if the name says so, and otherwise JSON."""
     if name.lower().endswith((".yaml", ".yml")):
-        return read_yaml(content, name)
+        return read_yaml(content, name, keeps_labels=True)
     return read_json(content, name, max_bytes=MAX_FILE_BYTES)

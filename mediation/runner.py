@@ -25,13 +25,15 @@ def simulate(
     return simulation.run
 
 
-def evaluate(run: Run, judge_client: Client | None = None, workers: int = DEFAULT_WORKERS) -> Run:
+def evaluate(
+    run: Run, judge_client: Client | None = None, workers: int = DEFAULT_WORKERS, *, server: str = ""
+) -> Run:
     """Add this judge's reading to the run. A judge that has read it is asked only for what is missing."""
     if judge_client is None and run.configuration.source == "transcript":
         raise InputError("The rule-based judge cannot read free text. Name a model as the judge.")
     judge: Judge = ModelJudge(judge_client, workers) if judge_client else RuleBasedJudge()
     same = (j for j in run.judgments if (j.judge, j.prompts_digest) == (judge.name, judge.prompts_digest))
-    run.keep(track(run.talk, run.briefs, judge, next(same, None)))
+    run.keep(track(run.talk, run.briefs, judge, next(same, None)).model_copy(update={"server": server}))
     return run
 
 

@@ -1,28 +1,29 @@
-from collections import Counter
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
-from django.shortcuts import redirect, render
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from unfold.widgets import (
     UnfoldAdminCheckboxSelectMultipleWidget,
     UnfoldAdminDecimalFieldWidget,
     UnfoldAdminIntegerFieldWidget,
 )
 
-from mediation.admin.pages import PagedAdmin
 from mediation.admin.report import ReportPages
 from mediation.catalogue import mediator_names
+from mediation.comparison.report import CONTROLS
 from mediation.errors import InputError
 from mediation.experiments import actions
 from mediation.experiments.estimate import estimate
 from mediation.experiments.plan import Plan, plan_of
 from mediation.models import Experiment, Trial
 from mediation.parties import DIFFICULTIES
+from parley.batches.admin import BatchAdmin
 from parley.llm.models import Budget, LanguageModel, LLMCall
+from parley.paged_admin import PagedAdmin
 from parley.people.scopes import within
 
 FAILURES_SHOWN = 10
@@ -63,20 +64,17 @@ class CapsForm(forms.ModelForm[Experiment]):
 
 
 @admin.register(Experiment)
-class ExperimentAdmin(ReportPages, RoleModelsAdmin):
+class ExperimentAdmin(ReportPages, BatchAdmin, RoleModelsAdmin):
     menu_icon = "science"
-    list_display = ("name", "kind", "status", "runs_done", "created_at")
+    list_display = ("name", "kind", "status", "done", "created_at")
     list_filter = ("status", "kind")
     search_fields = ("name",)
     ordering = ("-pk",)
-    pages = {**ReportPages.pages, "edit/": "edit", "progress/": "progress", "command/": "command"}
+    pages = {**ReportPages.pages, **BatchAdmin.pages, "edit/": "edit"}
+    progress_template = "mediation/admin/progress.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Experiment]:
-        done = Count("trials", filter=Q(trials__status=Trial.Status.DONE))
-        return super().get_queryset(request).defer("plan").annotate(done=done, size=Count("trials"))
-
-    def runs_done(self, experiment: Any) -> str:
-        return f"{experiment.done} of {experiment.size}" if experiment.size else "–"
+        return super().get_queryset(request).defer("plan")
 
     def get_fieldsets(self, request: HttpRequest, obj: Experiment | None = None) -> Any:
         return FIELDSETS[obj.kind if obj else Experiment.Kind.COMPARISON]
@@ -102,15 +100,6 @@ class ExperimentAdmin(ReportPages, RoleModelsAdmin):
             raise PermissionDenied
         super().save_model(request, obj, form, change)
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        listed, counts, _missing_permissions, protected = super().get_deleted_objects(objs, request)
-        return listed[:1] if len(objs) == 1 else [str(obj) for obj in objs], counts, set(), protected
-
-    def response_post_save_add(self, request: HttpRequest, obj: Experiment) -> HttpResponse:
-        return redirect("admin:mediation_experiment_change", obj.pk)
-
-    response_post_save_change = response_post_save_add
-
     def edit(self, request: HttpRequest, experiment: Experiment) -> HttpResponse:
         if experiment.status != Experiment.Status.DRAFT:
             messages.warning(request, "It has started, so its design is fixed. Make a copy to change it.")
@@ -119,7 +108,8 @@ class ExperimentAdmin(ReportPages, RoleModelsAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         experiment = self.row(request, object_id)
-        context = {"may_change": self.has_change_permission(request, experiment)}
+        watched = self.watched(experiment) if experiment.stream_id else None
+        context = {"may_change": self.has_add_permission(request), "watched": watched}
         try:
             plan = plan_of(experiment)
         except InputError as error:
@@ -133,28 +123,27 @@ class ExperimentAdmin(ReportPages, RoleModelsAdmin):
             lines=lines,
             warning=_warning(experiment, plan, lines[-1]),
             caps=CapsForm(instance=experiment),
-            **_progress(experiment),
+            has_work_left=experiment.trials.exclude(status=Trial.Status.DONE).exists(),
             **context,
         )
 
-    def progress(self, request: HttpRequest, experiment: Experiment) -> HttpResponse:
-        if experiment.status != Experiment.Status.RUNNING:
-            return HttpResponse(headers={"HX-Refresh": "true"})
-        return render(
-            request, "mediation/admin/progress.html", {"original": experiment, **_progress(experiment)}
-        )
+    def progress_context(self, batch: Experiment) -> dict[str, Any]:
+        trials = batch.trials.select_related("run").defer("run__record", "run__observations")
+        calls = LLMCall.objects.filter(within(batch.scope)).exclude(status=LLMCall.Status.OVER_BUDGET)
+        return super().progress_context(batch) | {
+            "running": trials.filter(status=Trial.Status.RUNNING),
+            "failed": trials.filter(status=Trial.Status.FAILED)[:FAILURES_SHOWN],
+            "budget": Budget.objects.filter(scope=batch.scope).first(),
+            "calls": calls.count(),
+        }
 
-    def command(self, request: HttpRequest, experiment: Experiment) -> HttpResponse:
-        if request.method != "POST":
-            return HttpResponseNotAllowed(["POST"])
-        if not self.has_change_permission(request, experiment):
-            raise PermissionDenied
+    def carry_out(self, request: HttpRequest, experiment: Experiment, /) -> HttpResponse | None:
         try:
             match request.POST.get("command"):
                 case "start":
                     actions.start(experiment.pk, request.POST.get("digest"))
                 case "cancel":
-                    actions.stop(experiment.pk, f"Cancelled by {request.user}.")
+                    return super().carry_out(request, experiment)
                 case "resume":
                     if not (caps := CapsForm(request.POST)).is_valid():
                         raise InputError("Give the caps as numbers of 0 or more, with at most two decimals.")
@@ -164,7 +153,7 @@ class ExperimentAdmin(ReportPages, RoleModelsAdmin):
                     return redirect("admin:mediation_experiment_edit", copy.pk)
         except InputError as error:
             messages.error(request, str(error))
-        return redirect("admin:mediation_experiment_change", experiment.pk)
+        return None
 
 
 def _warning(experiment: Experiment, plan: Plan, total: Any) -> str:
@@ -174,22 +163,6 @@ def _warning(experiment: Experiment, plan: Plan, total: Any) -> str:
         return (
             "The estimate is above the cap. The experiment will stop at the cap, and you can then raise it."
         )
-    if plan.mediators and not plan.forked and not {"none", "placebo"} & {*plan.mediators}:
+    if plan.mediators and not plan.forked and not {*CONTROLS} & {*plan.mediators}:
         return 'With neither "none" nor "placebo", the report cannot tell whether any mediator helps.'
     return ""
-
-
-def _progress(experiment: Experiment) -> dict[str, Any]:
-    trials = experiment.trials.select_related("run").defer("run__record", "run__observations")
-    counts = Counter(trials.values_list("status", flat=True))
-    return {
-        "counts": dict(counts),
-        "size": counts.total(),
-        "has_work_left": counts[Trial.Status.DONE] < counts.total(),
-        "running": trials.filter(status=Trial.Status.RUNNING),
-        "failed": trials.filter(status=Trial.Status.FAILED)[:FAILURES_SHOWN],
-        "budget": Budget.objects.filter(scope=experiment.scope).first(),
-        "calls": LLMCall.objects.filter(within(experiment.scope))
-        .exclude(status=LLMCall.Status.OVER_BUDGET)
-        .count(),
-    }

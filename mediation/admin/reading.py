@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mediation.evaluation.metrics import Definitions, compute_metrics
+from mediation.comparison.measures import MEASURES
+from mediation.evaluation.metrics import AUTHORS_UNDEFINED, Definitions, Metrics, compute_metrics
 from mediation.evaluation.trajectory import Trajectory
 from mediation.runs.record import RecordedTurn, Run
 from mediation.scenarios.schema import Agenda
 
 CHART_WIDTH = 400
 CHART_HEIGHT = 60
-METRICS = {"cc": "CC", "tle": "TLE", "rl": "RL", "me": "ME", "mi": "MI"}
-TROUBLES = ("perception", "emotion", "cognition", "communication")
+METRICS = ("cc", "tle", "rl", "me", "mi")
+DIMENSIONS = ("perception", "emotion", "cognition", "communication")
 
 
 @dataclass(frozen=True)
@@ -60,13 +61,18 @@ def reading_of(run: Run, judge: str | None = None) -> dict[str, Any]:
         if stance.turn:
             turns[stance.turn]["stances"] = [(names.get(t, t), text) for t, text in stance.stances.items()]
     for judged in judgments.interventions:
-        ratings = zip(TROUBLES, judged.appraisal.ratings, strict=True) if judged.appraisal else ()
-        turns[judged.turn]["ratings"] = [(trouble, rating) for trouble, rating in ratings if rating]
+        ratings = zip(DIMENSIONS, judged.appraisal.ratings, strict=True) if judged.appraisal else ()
+        turns[judged.turn]["ratings"] = [(about, rating) for about, rating in ratings if rating]
     return context | {
         "metrics": metrics,
-        "figures": [(label, getattr(metrics, key), getattr(authors, key)) for key, label in METRICS.items()],
+        "figures": [(MEASURES[key], getattr(metrics, key), _defined(authors, key)) for key in METRICS],
         "charts": _charts(names, trajectory, [drop.turn for drop in metrics.drop_events]),
     }
+
+
+def _defined(authors: Metrics, key: str) -> float | None:
+    value = getattr(authors, key)
+    return None if key in ("rl", "me") and value == AUTHORS_UNDEFINED else value
 
 
 def _turn(agenda: Agenda, turn: RecordedTurn) -> dict[str, Any]:

@@ -5,27 +5,34 @@ from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, QueryDict
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from mediation.admin.experiments import MODELS_NOTE, RoleModelsAdmin
-from mediation.admin.pages import PagedAdmin
 from mediation.admin.reading import reading_of
 from mediation.catalogue import mediator_names
 from mediation.models import Room, RoomDesign
-from mediation.rooms import lifecycle, oversight
+from mediation.room_setup import MAX_MESSAGE_LENGTH
+from mediation.rooms.actions import lifecycle, oversight
 from mediation.rooms.record import judgments_of, run_of, talk_of
-from mediation.rooms.setup import MAX_MESSAGE_LENGTH
+from mediation.scenarios.pools import pool_of
 from parley.commands import Refused
 from parley.events.actions import cursor_of
 from parley.llm.models import Budget
+from parley.paged_admin import PagedAdmin
 from parley.people.guests import ensure_guest, remember_guest
 from parley.people.models import Ownership
 from parley.people.scopes import erase_scope
+from parley.pool_admin import PoolForm, example_table, pool_section
 
 TRIAL_BUDGET = {"max_cost": 5, "max_tokens": 5_000_000}
+
+
+class RoomDesignForm(PoolForm):
+    def check_instance(self) -> None:
+        self.instance.freeze().check_pool()
 
 
 @admin.register(RoomDesign)
@@ -34,6 +41,8 @@ class RoomDesignAdmin(RoleModelsAdmin):
     list_display = ("name", "scenario", "mediator", "minutes", "try_it")
     search_fields = ("name",)
     save_as = True
+    form = RoomDesignForm
+    readonly_fields = ("pool_columns",)
     pages = {"try/": "try_out"}
     fieldsets = [
         (None, {"fields": ["name", "scenario", "minutes"]}),
@@ -63,7 +72,14 @@ class RoomDesignAdmin(RoleModelsAdmin):
                 "fields": ["judge_model", "show_consensus"],
             },
         ),
+        pool_section("pool_columns"),
     ]
+
+    @admin.display(description="Columns that a table can have")
+    def pool_columns(self, design: RoomDesign) -> str:
+        return (
+            example_table(pool_of(design.scenario.scenario)) if design.scenario_id else "Save it to see them."
+        )
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "mediator":
@@ -104,13 +120,19 @@ class RoomAdmin(PagedAdmin):
     list_filter = ("end_reason",)
     search_fields = ("title", "scope")
     view_on_site = False
-    pages = {"live/": "live", "command/": "command"}
+    pages = {"live/": "live", "progress/": "progress", "command/": "command"}
+    progress_template = "mediation/admin/room_live.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Room]:
         return super().get_queryset(request).defer("setup_document", "judgments")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Room | None = None) -> bool:
+        """Any other room is part of somebody's data, and goes with that."""
+        is_trial = obj is None or obj.scope.startswith(("playground/", "room-design:"))
+        return is_trial and super().has_delete_permission(request, obj)
 
     def status(self, room: Room) -> str:
         return room.get_end_reason_display() or "Open"
@@ -124,16 +146,17 @@ class RoomAdmin(PagedAdmin):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         room = self.row(request, object_id)
-        return self.page(request, "room", room, max_length=MAX_MESSAGE_LENGTH, **self._watched(request, room))
+        watched = self.watched(room, request)
+        may_change = room.is_open and self.has_change_permission(request, room)
+        return self.page(
+            request, "room", room, max_length=MAX_MESSAGE_LENGTH, may_change=may_change, watched=watched
+        )
 
     def live(self, request: HttpRequest, room: Room) -> HttpResponse:
+        """For scripts: the part that changes, or nothing if `cursor` is still the latest."""
         if request.GET.get("cursor") == str(cursor_of(room.stream_id)):
             return HttpResponse(status=204)
-        if not room.is_open and request.GET.get("open"):
-            return HttpResponse(headers={"HX-Refresh": "true"})
-        return render(
-            request, "mediation/admin/room_live.html", {"original": room, **self._watched(request, room)}
-        )
+        return HttpResponse(self.watched(room, request)["state"]["html"])
 
     def command(self, request: HttpRequest, room: Room) -> HttpResponse:
         if request.method != "POST":
@@ -146,16 +169,15 @@ class RoomAdmin(PagedAdmin):
             messages.error(request, str(refusal))
         return redirect("admin:mediation_room_change", room.pk)
 
-    def _watched(self, request: HttpRequest, room: Room) -> dict[str, Any]:
-        cursor = cursor_of(room.stream_id)
-        room.refresh_from_db()
+    def stage(self, room: Room) -> tuple[str, bool]:
+        """The judge may still be reading a room that has ended."""
+        return room.end_reason, room.is_open or bool(room.busy_roles)
+
+    def progress_context(self, room: Room) -> dict[str, Any]:
         reading = reading_of(run_of(room, judgments_of(room)))
         talk = talk_of(room)
         table = talk.on_the_table
         return reading | {
-            "cursor": cursor,
-            "is_changing": room.is_open or bool(room.busy_roles),
-            "may_change": room.is_open and self.has_change_permission(request, room),
             "table": table and talk.agenda.describe(table.package),
             "occupants": [
                 (seat, table.votes.get(seat.party) if table else None) for seat in room.seats.all()

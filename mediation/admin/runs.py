@@ -9,13 +9,13 @@ from django.shortcuts import redirect
 from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from mediation import archive
-from mediation.admin.pages import PagedAdmin, download
 from mediation.admin.reading import reading_of
 from mediation.errors import InputError
 from mediation.experiments import actions
 from mediation.models import StoredRun, StoredScenario
 from mediation.runs.files import read_runs, run_as_json
 from parley.documents import DocumentError
+from parley.paged_admin import PagedAdmin, download
 from parley.people.models import Ownership
 
 MAX_UPLOAD_BYTES = 20_000_000

@@ -9,12 +9,12 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminTextareaWidget
 
-from mediation.admin.pages import PagedAdmin, download
 from mediation.models import StoredScenario
 from mediation.reading import read_document
 from mediation.scenarios import Scenario
 from mediation.scenarios.packages import acceptable_points
 from parley.documents import MAX_YAML_BYTES, DocumentError, parse
+from parley.paged_admin import PagedAdmin, download
 
 EXAMPLE = """\
 slug: office_move

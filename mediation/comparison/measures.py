@@ -1,9 +1,13 @@
 """One run as one row of numbers."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from mediation.evaluation.metrics import compute_metrics
+from mediation.evaluation.trajectory import Trajectory
 from mediation.runs.record import Configuration, Run
 
 WITH, WITHOUT = "with it", "without it"
@@ -42,10 +46,21 @@ class Observation(BaseModel):
     failed_judgments: int
     values: dict[str, float | None]
     overall: list[float]
+    history_shortened: bool = False
+    # Tells apart those that have all else in common, such as two transcripts of one name.
+    repeat: int = Field(0, exclude=True)
 
     @property
-    def block(self) -> tuple[str, str | None, int | None]:
-        return self.scenario, self.difficulty, self.seed
+    def block(self) -> tuple[str, str | None, int | None, int]:
+        return self.scenario, self.difficulty, self.seed, self.repeat
+
+
+def number_repeats(observations: Iterable[Observation]) -> None:
+    seen: Counter[object] = Counter()
+    for observation in observations:
+        key = observation.arm, observation.block[:-1]
+        observation.repeat = seen[key]
+        seen[key] += 1
 
 
 def arm_of(config: Configuration) -> str:
@@ -56,11 +71,13 @@ def arm_of(config: Configuration) -> str:
 
 def observe(run: Run, judge: str | None = None) -> Observation:
     config, judgments, trajectory = run.configuration, run.judgments_by(judge), run.trajectory_by(judge)
+    if config.fork:
+        trajectory = _parties_alone(trajectory, config.fork.turn if config.fork.keeps_intervention else None)
     found = {
-        **run.metrics_by(judge).model_dump(),
+        **compute_metrics(trajectory).model_dump(),
         **(run.outcome.model_dump() if run.outcome else {}),
         "final_consensus": trajectory.overall[-1] if trajectory.overall else None,
-        "interventions": len(trajectory.mediator_turns),
+        "interventions": None if config.fork else len(trajectory.mediator_turns),
     }
     return Observation(
         arm=arm_of(config),
@@ -73,4 +90,18 @@ def observe(run: Run, judge: str | None = None) -> Observation:
         failed_judgments=len(judgments.failed),
         values={measure: found.get(measure) for measure in MEASURES},
         overall=trajectory.overall,
+        history_shortened=run.history_shortened,
+    )
+
+
+def _parties_alone(trajectory: Trajectory, forked_turn: int | None) -> Trajectory:
+    """A fork's branch without its interventions and the forked turn, which would differ by themselves."""
+    kept = [turn for turn in range(trajectory.n_turns + 1) if turn != forked_turn]
+    return Trajectory(
+        n_turns=len(kept) - 1,
+        consensus={topic: [series[turn] for turn in kept] for topic, series in trajectory.consensus.items()},
+        mentions={
+            topic: [kept.index(turn) for turn in turns if turn != forked_turn]
+            for topic, turns in trajectory.mentions.items()
+        },
     )

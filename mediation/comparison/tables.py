@@ -3,16 +3,27 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
 
 from mediation.comparison.measures import MEASURES, Observation
 from mediation.comparison.report import Report
+from parley.analysis.spreadsheets import as_text
 
 FORMAT_VERSION = 1
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-ABOUT_A_RUN = ("arm", "scenario", "difficulty", "seed", "judge", "failed_calls", "failed_judgments")
+FILTERS = ("judge", "scenario", "difficulty")
+ABOUT_A_RUN = (
+    "arm",
+    "scenario",
+    "difficulty",
+    "seed",
+    "judge",
+    "failed_calls",
+    "failed_judgments",
+    "history_shortened",
+)
 
 
-def runs_csv(observations: Mapping[int, Observation]) -> str:
+def runs_csv(observations: Mapping[int, Observation], filters: Mapping[str, str]) -> str:
     rows = (
         [
             run_id,
@@ -22,12 +33,21 @@ def runs_csv(observations: Mapping[int, Observation]) -> str:
         ]
         for run_id, seen in observations.items()
     )
-    return _csv(["run", *ABOUT_A_RUN, "rule_based", *MEASURES], rows)
+    return _csv(["run", *ABOUT_A_RUN, "rule_based", *MEASURES], rows, filters)
 
 
 def report_csv(report: Report) -> str:
     rows = (
-        [measure, arm, statistic, baseline, found.n, found.mean, found.low, found.high, report.notice]
+        (
+            measure,
+            arm,
+            statistic,
+            baseline,
+            *astuple(found),
+            report.notice,
+            *report.failures[arm],
+            report.left_out,
+        )
         for statistic, baseline, table in [
             ("mean", None, report.means),
             ("paired_difference", report.baseline, report.differences),
@@ -35,19 +55,15 @@ def report_csv(report: Report) -> str:
         for measure, arms in table.items()
         for arm, found in arms.items()
     )
-    return _csv(
-        ["measure", "arm", "statistic", "baseline", "n", "value", "low_95", "high_95", "notice"], rows
-    )
+    header = ["measure", "arm", "statistic", "baseline", "n", "value", "low_95", "high_95", "notice"]
+    return _csv([*header, "failed_calls", "failed_judgments", "runs_left_out"], rows, report.filters)
 
 
-def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def _csv(header: Sequence[str], rows: Iterable[Sequence[object]], filters: Mapping[str, str]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*header, "format_version"])
-    writer.writerows([*map(_inert, row), FORMAT_VERSION] for row in rows)
+    writer.writerow([*header, *(f"{name}_filter" for name in FILTERS), "format_version"])
+    for row in rows:
+        cells = [*row, *map(filters.get, FILTERS), FORMAT_VERSION]
+        writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in cells)
     return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run a text that begins like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell

@@ -36,7 +36,7 @@ def expected_usage(scenario: Scenario | Agenda, mediator: str, turns: int) -> di
         prompt = TOKENS_OF_INSTRUCTIONS + agenda + extra + shown * TOKENS_IN_A_TURN
         return Usage(calls, round(calls * prompt), calls * TOKENS_IN_A_REPLY)
 
-    calls_to_speak = 2 + CANDIDATES if mediator == "social" else 1
+    calls_to_speak = 2 + CANDIDATES if mediator in ("social", "social-placebo") else 1
     mediator_calls = 0 if mediator in ("none", "placebo") else party_turns + interventions * calls_to_speak
     return {
         "parties": usage(party_turns * (2 * parties - 1) + 2 * interventions + parties, RECENT_TURNS, brief),

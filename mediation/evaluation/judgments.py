@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Annotated, Protocol
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, field_validator
 
@@ -90,6 +91,8 @@ class Judgments(BaseModel):
 
     judge: str
     prompts_digest: str | None = None
+    # Where a model that is not at its provider's own address was asked.
+    server: str = ""
     stances: list[StanceJudgment] = []
     pairs: list[PairJudgment] = []
     interventions: list[InterventionJudgment] = []
@@ -108,3 +111,9 @@ class Judgments(BaseModel):
             for name in ("stances", "pairs", "interventions")
         }
         return self.model_copy(update=lists)
+
+
+def server_of(api_base: str) -> str:
+    """The address without a password or a query, since a run's file is shared."""
+    parts = urlsplit(api_base)
+    return parts.netloc.rpartition("@")[2] + parts.path.rstrip("/").removesuffix("/v1")

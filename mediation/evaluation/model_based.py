@@ -7,8 +7,9 @@ from pydantic import BaseModel
 from mediation.conversation import Talk
 from mediation.evaluation.judgments import Agreement, Appraisal, Pair, Share, Stances
 from mediation.llm import Client
-from mediation.prompts import agenda_text, brief_text, digest, quoted, turns_text
+from mediation.prompts import agenda_text, brief_text, digest, quoted, shapes, turns_text
 from mediation.scenarios.schema import Agenda, Brief
+from parley.llm.core import object_schema
 
 CONTEXT_TURNS = 8
 DEFAULT_WORKERS = 16
@@ -44,15 +45,24 @@ class ModelJudge:
             return {}
         values = {"agenda": agenda_text(agenda), "name": brief.name, "brief": brief_text(brief)}
         topics = [topic.id for topic in agenda.topics]
+        shape = shapes.stances(agenda, whole=True)
         return self.client.ask(
-            "judge_opening", values, StatedStances, SEED, lambda answer: _expect(topics, answer.stances)
+            "judge_opening",
+            values,
+            StatedStances,
+            SEED,
+            lambda answer: _expect(topics, answer.stances),
+            shape,
         ).stances
 
     def stances(self, talk: Talk) -> Stances:
         def check(answer: StatedStances) -> None:
             talk.agenda.check_topics(answer.stances)
 
-        stances = self.client.ask("judge_stances", _last_turn(talk), StatedStances, SEED, check).stances
+        shape = shapes.stances(talk.agenda, whole=False)
+        stances = self.client.ask(
+            "judge_stances", _last_turn(talk), StatedStances, SEED, check, shape
+        ).stances
         return {topic: stance for topic, stance in stances.items() if stance.strip()}
 
     def agreement(self, talk: Talk, pair: Pair, stances: Mapping[str, Pair]) -> dict[str, Agreement]:
@@ -69,8 +79,10 @@ class ModelJudge:
             "stances": "\n".join(lines),
             "topics": ", ".join(stances),
         }
+        one_topic = object_schema(dict.fromkeys(FullAgreement.model_fields, shapes.SHARE))
+        shape = object_schema({"scores": object_schema(dict.fromkeys(stances, one_topic))})
         scores = self.client.ask(
-            "judge_agreement", values, Scores, SEED, lambda answer: _expect(stances, answer.scores)
+            "judge_agreement", values, Scores, SEED, lambda answer: _expect(stances, answer.scores), shape
         ).scores
         return {topic: Agreement(**scores[topic].model_dump()) for topic in stances}
 
@@ -78,7 +90,9 @@ class ModelJudge:
         def check(answer: Appraisal) -> None:
             talk.agenda.check_topics(answer.targets)
 
-        return self.client.ask("judge_intervention", _last_turn(talk), Appraisal, SEED, check)
+        ratings = dict.fromkeys(Appraisal.model_fields, shapes.or_null(shapes.RATING))
+        shape = object_schema(ratings | {"targets": shapes.topic_list(talk.agenda)})
+        return self.client.ask("judge_intervention", _last_turn(talk), Appraisal, SEED, check, shape)
 
 
 def _last_turn(talk: Talk) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from mediation import trouble
+from mediation import diagnosis
 from mediation.conversation import Talk
 from mediation.evaluation.judgments import Agreement, Appraisal, Pair, Stances
 from mediation.llm import RULE_BASED
@@ -41,8 +41,8 @@ class RuleBasedJudge:
     def appraise(self, talk: Talk) -> Appraisal:
         """A checklist: 5 if the turn makes the move that a sign of trouble calls for, and otherwise 1."""
         turn, before = talk.turns[-1], talk.until(len(talk.turns) - 1)
-        divided, quiet = trouble.most_divided(before), trouble.left_out(before)
-        is_stuck = trouble.is_stalled(before) or trouble.fresh_refusal(before)
+        divided, quiet = diagnosis.most_divided(before), diagnosis.left_out(before)
+        is_stuck = diagnosis.is_stalled(before) or diagnosis.fresh_refusal(before)
         return Appraisal(
             targets=turn.mentioned,
             perception=_mark(divided in turn.backed) if divided else None,

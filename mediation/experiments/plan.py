@@ -10,10 +10,11 @@ from pydantic import BaseModel
 from mediation.catalogue import mediator_named
 from mediation.comparison.measures import WITH, WITHOUT
 from mediation.errors import InputError
+from mediation.evaluation.judgments import server_of
 from mediation.llm import RULE_BASED
 from mediation.models import Experiment
 from mediation.prompts import bundled_prompts
-from mediation.runs.record import Run
+from mediation.runs.record import Run, judge_name
 from mediation.scenarios import Scenario
 from parley.llm.spec import ModelSpec
 
@@ -44,6 +45,8 @@ class Plan(BaseModel):
     forked: Run | None = None
     fork_turn: int = 0
     judged_ids: list[int] = []
+    # Where the judge cannot go by its model's name.
+    judge_name: str = ""
 
     @property
     def cells(self) -> list[Cell]:
@@ -60,7 +63,13 @@ class Plan(BaseModel):
     def digest(self) -> str:
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
+    @property
+    def judge_server(self) -> str:
+        return server_of(self.models["judge"].api_base) if "judge" in self.models else ""
+
     def name_for(self, role: str) -> str:
+        if role == "judge" and self.judge_name:
+            return self.judge_name
         return self.models[role].endpoint.model if role in self.models else RULE_BASED
 
 
@@ -68,12 +77,7 @@ def plan_of(experiment: Experiment) -> Plan:
     """The frozen plan, or for a draft, what starting now would freeze. Raises InputError if it cannot run."""
     if experiment.plan:
         return Plan.model_validate_json(experiment.plan)
-    roles = {
-        "parties": experiment.party_model,
-        "mediator": experiment.mediator_model,
-        "judge": experiment.judge_model,
-    }
-    models = {role: model.freeze() for role, model in roles.items() if model}
+    models = _current_models(experiment)
     plan = Plan(models=models, prompts=dict(bundled_prompts()))
     plan.seeds = list(range(experiment.first_seed, experiment.first_seed + experiment.repeats))
     {"comparison": _add_grid, "fork": _add_fork, "judging": _add_judged}[experiment.kind](plan, experiment)
@@ -82,6 +86,24 @@ def plan_of(experiment: Experiment) -> Plan:
     if plan.size > MAX_RUNS:
         raise InputError(f"That is {plan.size:,} runs, and the limit is {MAX_RUNS:,}. Split the experiment.")
     return plan
+
+
+def with_current_keys(plan: Plan, experiment: Experiment) -> Plan:
+    """Where a key is kept is no part of the treatment, as long as the model and its server are the same."""
+    for role, now in _current_models(experiment).items():
+        frozen = plan.models[role]
+        if (now.provider, now.model, now.api_base) == (frozen.provider, frozen.model, frozen.api_base):
+            plan.models[role] = frozen.model_copy(update={"api_key_env": now.api_key_env})
+    return plan
+
+
+def _current_models(experiment: Experiment) -> dict[str, ModelSpec]:
+    roles = {
+        "parties": experiment.party_model,
+        "mediator": experiment.mediator_model,
+        "judge": experiment.judge_model,
+    }
+    return {role: model.freeze() for role, model in roles.items() if model}
 
 
 def _add_grid(plan: Plan, experiment: Experiment) -> None:
@@ -105,7 +127,9 @@ def _add_fork(plan: Plan, experiment: Experiment) -> None:
         raise InputError("The run's file has no briefs, so nobody can play it on.")
     if config.human_model != plan.name_for("parties"):
         raise InputError(f"The run's parties were {config.human_model}. Choose the same for the fork.")
-    run.judgments = [judgments for judgments in run.judgments if judgments.judge == plan.name_for("judge")]
+    run.judgments = [
+        j for j in run.judgments if (j.judge, j.server) == (plan.name_for("judge"), plan.judge_server)
+    ]
     plan.forked, plan.fork_turn = run, experiment.fork_turn or 0
     plan.scenarios = {run.scenario.slug: run.scenario}
     plan.difficulties, plan.mediators = [config.difficulty or "medium"], [WITHOUT, WITH]
@@ -115,5 +139,6 @@ def _add_fork(plan: Plan, experiment: Experiment) -> None:
 def _add_judged(plan: Plan, experiment: Experiment) -> None:
     if "judge" not in plan.models and experiment.subjects.filter(source="transcript").exists():
         raise InputError("The rule-based judge cannot read free text. Choose a model as the judge.")
-    plan.seeds = []
+    runs = (stored.read() for stored in experiment.subjects.iterator())
+    plan.seeds, plan.judge_name = [], judge_name(runs, plan.name_for("judge"), plan.judge_server)
     plan.judged_ids = list(experiment.subjects.order_by("pk").values_list("pk", flat=True))

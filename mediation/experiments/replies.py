@@ -10,6 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from mediation.models import SavedReply, Trial
+from parley.batches.jobs import Cancelled
 from parley.jobs.work import Claim
 from parley.llm.actions import LoggedCompletion
 from parley.llm.core import Failure, LLMError, Reply, Request
@@ -18,10 +19,6 @@ from parley.llm.spec import ModelSpec
 from parley.people.scopes import within
 
 WAIT_FOR_CALLS_SECONDS = 0.25
-
-
-class Withdrawn(BaseException):
-    """The experiment was stopped or deleted. No `except Exception` in a custom mediator may swallow this."""
 
 
 class SavedCompletion:
@@ -34,6 +31,7 @@ class SavedCompletion:
         self.logged = LoggedCompletion(model, trial.ownership, f"mediation: {role}", claim)
         self.saved = {reply.request_digest: reply for reply in trial.replies.all()}
         self.near_the_cap = threading.Lock()
+        self.has_failed = False
 
     def __call__(self, request: Request) -> Reply:
         digest = hashlib.sha256(json.dumps([self.role, vars(request)]).encode()).hexdigest()
@@ -43,18 +41,17 @@ class SavedCompletion:
             # Calls come from short-lived threads, and each would leave a connection open.
             if not connection.in_atomic_block:
                 connection.close()
-        if reply.failure:
-            raise LLMError(Failure(reply.failure), reply.text)
         return Reply(reply.text)
 
     def _ask(self, request: Request, digest: str) -> SavedReply:
-        reply = SavedReply(trial=self.trial, request_digest=digest)
+        """A failure is not saved, so that a trial that is taken up again asks again."""
         try:
-            reply.text = self._within_budget(request).content
-        except LLMError as error:
-            if error.failure in (Failure.KEY, Failure.BUDGET):
-                raise
-            reply.failure, reply.text = error.failure, str(error)
+            reply = SavedReply(
+                trial=self.trial, request_digest=digest, text=self._within_budget(request).content
+            )
+        except LLMError:
+            self.has_failed = True
+            raise
         with self.claim.writing():
             if Trial.objects.select_for_update().filter(pk=self.trial.pk).exists():
                 reply.save()
@@ -74,7 +71,7 @@ class SavedCompletion:
 
     def _call(self, request: Request) -> Reply:
         if not Trial.objects.filter(pk=self.trial.pk, job_key=self.claim.job.key).exists():
-            raise Withdrawn
+            raise Cancelled
         return self.logged(request)
 
     def _has_calls_in_flight(self) -> bool:

@@ -9,7 +9,11 @@ from mediation.concurrency import at_once
 from mediation.conversation import Talk, Utterance
 from mediation.llm import SEEDS, Client, Rating
 from mediation.mediators.base import CANDIDATES, NEED_THRESHOLD, Decision, Mediator, musing
-from mediation.prompts import quoted, talk_values
+from mediation.prompts import quoted, shapes, talk_values
+from parley.llm.core import object_schema
+
+MERIT = object_schema({"rating": shapes.RATING})
+DIAGNOSIS = object_schema({"diagnosis": shapes.TEXT, "rating": shapes.RATING})
 
 
 class Timing(BaseModel):
@@ -41,8 +45,9 @@ class ModelMediator(Mediator):
     client: Client
 
     def voice(self, prompt: str, values: dict[str, object], talk: Talk, rng: Random) -> Utterance:
+        shape = shapes.utterance(talk.agenda, may_vote=False)
         return self.client.ask(
-            prompt, values, Utterance, rng.randrange(SEEDS), lambda said: said.check(talk.agenda)
+            prompt, values, Utterance, rng.randrange(SEEDS), lambda said: said.check(talk.agenda), shape
         )
 
 
@@ -64,7 +69,7 @@ class SocialMediator(ModelMediator):
 
     def decide(self, talk: Talk, rng: Random) -> Decision:
         values = talk_values(talk)
-        need = self.client.ask("social_when", values, Diagnosis, rng.randrange(SEEDS))
+        need = self.client.ask("social_when", values, Diagnosis, rng.randrange(SEEDS), shape=DIAGNOSIS)
         thoughts = [musing(need.diagnosis, need.rating)]
         if need.rating <= NEED_THRESHOLD:
             return Decision(None, thoughts)
@@ -74,7 +79,8 @@ class SocialMediator(ModelMediator):
         seed = rng.randrange(SEEDS)
 
         def rate(plan: str) -> float:
-            return self.client.ask("social_rate", values | {"plan": quoted(plan)}, Merit, seed).rating
+            asked = values | {"plan": quoted(plan)}
+            return self.client.ask("social_rate", asked, Merit, seed, shape=MERIT).rating
 
         ratings = at_once(rate, plans, CANDIDATES)
         best = ratings.index(max(ratings))

@@ -1,3 +1,4 @@
+import json
 import uuid
 from decimal import Decimal
 from typing import Any
@@ -10,8 +11,9 @@ from mediation.llm import SEEDS
 from mediation.models.runs import StoredRun
 from mediation.models.scenarios import StoredScenario
 from mediation.simulation.config import MAX_THOUGHTS
+from parley.batches.models import Batch, Task
 from parley.llm.models import LanguageModel
-from parley.people.models import Owned, Ownership
+from parley.people.models import Ownership
 
 MAX_REPEATS = 1000
 # Runs with a model share the `llm` queue with participants' assistants, and must leave them room.
@@ -29,19 +31,13 @@ def model_for(role: str) -> "models.ForeignKey[LanguageModel | None, LanguageMod
     )
 
 
-class Experiment(Owned):
+class Experiment(Batch):
     """The fields are a design. Starting freezes it into `plan`, and nothing reads them after that."""
 
     class Kind(models.TextChoices):
         COMPARISON = "comparison"
         FORK = "fork"
         JUDGING = "judging"
-
-    class Status(models.TextChoices):
-        DRAFT = "draft"
-        RUNNING = "running"
-        STOPPED = "stopped"
-        FINISHED = "finished"
 
     name = models.CharField(max_length=200)
     kind = models.CharField(max_length=12, choices=Kind, default=Kind.COMPARISON, editable=False)
@@ -81,10 +77,9 @@ class Experiment(Owned):
     max_tokens = models.PositiveBigIntegerField(
         "token cap", null=True, blank=True, help_text="Needed for a model with no known price."
     )
-    status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT, editable=False)
-    stop_reason = models.TextField(blank=True, editable=False)
     plan = models.TextField(blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    tasks = property(lambda self: self.trials)
 
     def __str__(self) -> str:
         return self.name
@@ -93,25 +88,19 @@ class Experiment(Owned):
         self.scope = self.scope or f"mediation:{uuid.uuid4().hex[:16]}"
         super().save(*args, **kwargs)
 
+    def work_for(self, task: Task) -> str:
+        return (
+            f"mediation.experiments.jobs.{'Model' if json.loads(self.plan)['models'] else 'RuleBased'}Trial"
+        )
 
-class Trial(models.Model):
-    """One run that an experiment must play, or judge. Only the job with `job_key` may work on it."""
 
-    class Status(models.TextChoices):
-        WAITING = "waiting"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
+class Trial(Task):
+    """One run that an experiment must play, or judge."""
 
     experiment = models.ForeignKey(Experiment, on_delete=models.CASCADE, related_name="trials")
-    position = models.PositiveIntegerField()
     run = models.ForeignKey(StoredRun, null=True, on_delete=models.CASCADE, related_name="trials")
-    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
-    job_key = models.CharField(max_length=100, blank=True)
-    error = models.TextField(blank=True)
 
-    class Meta:
-        ordering = ["position"]
+    class Meta(Task.Meta):
         constraints = [models.UniqueConstraint(fields=["experiment", "position"], name="trials_are_numbered")]
 
     def __str__(self) -> str:
@@ -127,7 +116,6 @@ class SavedReply(models.Model):
 
     trial = models.ForeignKey(Trial, on_delete=models.CASCADE, related_name="replies")
     request_digest = models.CharField(max_length=64)
-    failure = models.CharField(max_length=20, blank=True)
     text = models.TextField(blank=True)
 
     def __str__(self) -> str:

@@ -8,11 +8,14 @@ from mediation.models.experiments import between, model_for
 from mediation.models.runs import StoredRun
 from mediation.models.scenarios import StoredScenario
 from mediation.parties import DIFFICULTIES
-from mediation.rooms.setup import MAX_MINUTES, RoomSetup
+from mediation.room_setup import MAX_MINUTES, RoomSetup
 from mediation.runs.record import RecordedTurn
+from mediation.scenarios.pools import GENERATOR_CHOICES
 from mediation.scenarios.schema import Brief
 from parley.events.models import Stream
-from parley.people.models import Guest, Owned
+from parley.live.models import Attendee
+from parley.people.models import Owned
+from parley.pools import MAX_TABLE_LENGTH
 
 
 class RoomDesign(Owned):
@@ -20,6 +23,8 @@ class RoomDesign(Owned):
 
     name = models.CharField(max_length=100)
     scenario = models.ForeignKey(StoredScenario, on_delete=models.PROTECT, related_name="+")
+    pool_generator = models.CharField("generator", max_length=30, blank=True, choices=GENERATOR_CHOICES)
+    pool_table = models.TextField("table", blank=True, max_length=MAX_TABLE_LENGTH)
     minutes = models.PositiveSmallIntegerField(default=20, validators=between(1, MAX_MINUTES))
     show_consensus = models.BooleanField(default=False, help_text="Participants see the judge's live score.")
     mediator = models.CharField(max_length=100, default="social")
@@ -63,7 +68,7 @@ class RoomDesign(Owned):
 
     def freeze(self) -> RoomSetup:
         roles = {role: getattr(self, role) for role in ("mediator_model", "party_model", "judge_model")}
-        own = {"version", "scenario", "duration_seconds", "prompts", *roles}
+        own = {"version", "scenario", "duration_seconds", "prompts", "draw", *roles}
         return RoomSetup(
             scenario=self.scenario.scenario,
             duration_seconds=self.minutes * 60,
@@ -89,7 +94,11 @@ class Room(Owned):
     stream = models.OneToOneField(Stream, on_delete=models.CASCADE, related_name="+")
     opened_at = models.DateTimeField()
     deadline = models.DateTimeField()
+    # By how much outages have put off the deadline.
+    seconds_given_back = models.FloatField(default=0)
     ended_at = models.DateTimeField(null=True)
+    # Otherwise a simulated party takes the seat of whoever leaves.
+    ends_when_left = models.BooleanField(default=False)
     end_reason = models.CharField("ended by", max_length=10, choices=End, blank=True)
     turn_count = models.PositiveIntegerField("turns", default=0)
     last_turn_at = models.DateTimeField()
@@ -103,7 +112,8 @@ class Room(Owned):
     judgments = models.TextField(blank=True)
     consensus = models.FloatField(null=True)
     outcome = models.JSONField(null=True)
-    run = models.OneToOneField(StoredRun, null=True, on_delete=models.SET_NULL, related_name="room")
+    # A study's room metrics are read from it.
+    run = models.OneToOneField(StoredRun, null=True, on_delete=models.RESTRICT, related_name="room")
 
     class Meta:
         ordering = ["-opened_at"]
@@ -122,23 +132,17 @@ class Room(Owned):
     def is_open(self) -> bool:
         return self.ended_at is None
 
-    def flag(self, name: str) -> None:
-        self.flags = sorted({*self.flags, name})
 
-
-class RoomSeat(models.Model):
+class RoomSeat(Attendee):
     """A seat that is simulated and has a guest was taken over from them."""
 
     room = models.ForeignKey(Room, on_delete=models.CASCADE, related_name="seats")
     index = models.PositiveSmallIntegerField()
     party = models.CharField(max_length=60)
-    guest = models.ForeignKey(Guest, null=True, on_delete=models.SET_NULL, related_name="+")
     next_url = models.TextField(blank=True)
     is_simulated = models.BooleanField()
     # The room's number of turns when a person lost the seat.
     taken_over_after = models.PositiveIntegerField(null=True)
-    seen_at = models.DateTimeField()
-    is_away = models.BooleanField(default=False)
     flags = models.JSONField(default=list)
 
     class Meta:
@@ -161,9 +165,6 @@ class RoomSeat(models.Model):
     @property
     def brief(self) -> Brief:
         return self.room.setup.scenario.parties[self.index]
-
-    def flag(self, name: str) -> None:
-        self.flags = sorted({*self.flags, name})
 
 
 class RoomMessage(models.Model):

@@ -7,8 +7,9 @@ from pydantic import BaseModel, Field
 
 from mediation.conversation import Proposal, Talk, Thought, Utterance
 from mediation.llm import SEEDS, Client, Rating
-from mediation.prompts import brief_text, quoted, talk_values
+from mediation.prompts import brief_text, quoted, shapes, talk_values
 from mediation.scenarios.schema import Brief, Mode, Package
+from parley.llm.core import object_schema
 
 
 class Thoughts(BaseModel):
@@ -31,7 +32,9 @@ class ModelParty:
 
     def think(self, talk: Talk, count: int, rng: Random) -> list[Thought]:
         values = self._values(talk) | {"count": count}
-        texts = self.client.ask("party_think", values, Thoughts, rng.randrange(SEEDS)).thoughts[:count]
+        shape = object_schema({"thoughts": shapes.exactly(count, shapes.TEXT)})
+        thought = self.client.ask("party_think", values, Thoughts, rng.randrange(SEEDS), shape=shape)
+        texts = thought.thoughts[:count]
 
         def check(answer: Ratings) -> None:
             if len(answer.ratings) != len(texts):
@@ -39,7 +42,8 @@ class ModelParty:
 
         # Thoughts give briefs away, so each party's are rated in a call of their own.
         values |= {"count": len(texts), "thoughts": "\n".join(f"- {quoted(text)}" for text in texts)}
-        ratings = self.client.ask("party_rate", values, Ratings, rng.randrange(SEEDS), check).ratings
+        shape = object_schema({"ratings": shapes.exactly(len(texts), shapes.RATING)})
+        ratings = self.client.ask("party_rate", values, Ratings, rng.randrange(SEEDS), check, shape).ratings
         return [
             Thought(thinker=self.brief.id, text=text, rating=rating)
             for text, rating in zip(texts, ratings, strict=True)
@@ -47,8 +51,14 @@ class ModelParty:
 
     def speak(self, talk: Talk, thought: Thought, rng: Random) -> Utterance:
         values = self._values(talk) | {"thought": quoted(thought.text)}
+        shape = shapes.utterance(talk.agenda, may_vote=talk.on_the_table is not None)
         return self.client.ask(
-            "party_speak", values, Utterance, rng.randrange(SEEDS), lambda said: said.check(talk.agenda)
+            "party_speak",
+            values,
+            Utterance,
+            rng.randrange(SEEDS),
+            lambda said: said.check(talk.agenda),
+            shape,
         )
 
     def answer(self, talk: Talk, table: Proposal, rng: Random) -> Utterance:
@@ -60,7 +70,10 @@ class ModelParty:
         worth = self.brief.points_for(table.package)
         thought = f"I must accept or refuse the package on the table, which gives me {worth:g} points."
         values = self._values(talk) | {"thought": quoted(thought)}
-        return self.client.ask("party_speak", values, Utterance, rng.randrange(SEEDS), check)
+        shape = shapes.utterance(talk.agenda, may_vote=True)
+        tabled = object_schema({topic: shapes.one_of([option]) for topic, option in table.package.items()})
+        shape["properties"] |= {"package": tabled, "vote": {"type": "boolean"}}
+        return self.client.ask("party_speak", values, Utterance, rng.randrange(SEEDS), check, shape)
 
     def vote(self, talk: Talk, package: Package, rng: Random) -> bool:
         ballot = {"package": quoted(package), "points": f"{self.brief.points_for(package):g}"}

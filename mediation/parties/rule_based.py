@@ -7,9 +7,10 @@ from random import Random
 import numpy as np
 
 from mediation.conversation import Proposal, Talk, Thought, Utterance
-from mediation.guesswork import appeal
+from mediation.opponent_model import appeal
 from mediation.scenarios import packages
 from mediation.scenarios.schema import Agenda, Brief, Mode, Package
+from parley.speech import spoken
 from parley.welfare import TOLERANCE
 
 TOPICS_IN_A_TURN = 2
@@ -98,7 +99,9 @@ class RuleBasedParty:
         table = talk.on_the_table
         is_live = table is not None and not table.is_refused
         if table and is_live and table.votes.get(self.brief.id):
-            text = rng.choice(("I stand by the package on the table.", "That package still has my vote."))
+            text = rng.choice(
+                (spoken("I stand by the package on the table."), spoken("That package still has my vote."))
+            )
             said = Utterance(text=text, package=table.package, vote=True)
             yield 1.5, "I have accepted this package, and can only wait.", said
             return
@@ -108,7 +111,9 @@ class RuleBasedParty:
             if is_enough or self.brief.id not in table.votes:
                 yield self._answer(table, is_enough, target, aspiration)
         if not is_live and talk.progress >= TABLING_STARTS_AT:
-            opener = rng.choice(("Here is a package that I could sign.", "Let me put it all together."))
+            opener = rng.choice(
+                (spoken("Here is a package that I could sign."), spoken("Let me put it all together."))
+            )
             said = Utterance(text=f"{opener} {self.agenda.describe(target)}.", package=target)
             worth = self.brief.points_for(target)
             yield 2.2 + 1.5 * talk.progress, f"I could table a package worth {worth:g} to me.", said
@@ -131,14 +136,17 @@ class RuleBasedParty:
         worth = self.brief.points_for(table.package)
         thought = f"The package gives me {worth:g}, and I am holding out for {aspiration:.0f}."
         if is_enough:
-            said = Utterance(text="I can accept the package on the table.", package=table.package, vote=True)
+            said = Utterance(
+                text=spoken("I can accept the package on the table."), package=table.package, vote=True
+            )
             return 3.0 if table.is_refused else 4.2, thought, said
         points = self.brief.points
         sore = max(
             target, key=lambda topic: points[topic][target[topic]] - points[topic][table.package[topic]]
         )
         need = {sore: target[sore]}
-        text = f"I cannot accept that package. This would have to change. {self.agenda.describe(need)}."
+        refusal = spoken("I cannot accept that package. This would have to change.")
+        text = f"{refusal} {self.agenda.describe(need)}."
         said = Utterance(text=text, positions=need, package=table.package, vote=False)
         return 2.8 if table.is_refused else 4.2, thought, said
 
@@ -147,17 +155,17 @@ class RuleBasedParty:
         by_weight = sorted(target, key=lambda t: min(points[t].values()) - max(points[t].values()))
         if topics := [topic for topic in by_weight if topic not in stated]:
             urge, thought = 3.8, "They have not heard what I want."
-            openers = ("This is what I need.", "Let me say where I stand.")
+            openers = (spoken("This is what I need."), spoken("Let me say where I stand."))
         elif topics := [t for t in by_weight if points[t][target[t]] < points[t][stated[t]]]:
             urge, thought = 3.3, "I can afford to move towards the others."
-            openers = ("I am prepared to move.", "To get this done, I could live with this.")
+            openers = (spoken("I am prepared to move."), spoken("To get this done, I could live with this."))
         elif topics := [topic for topic in by_weight if target[topic] != stated[topic]]:
             urge, thought = 3.0, "I have given more than I need to."
-            openers = ("I have to go back on what I said.", "On reflection, I need more.")
+            openers = (spoken("I have to go back on what I said."), spoken("On reflection, I need more."))
         else:
             topics = [rng.choice(by_weight)]
             urge, thought = 2.0, "I see no reason to move yet."
-            openers = ("My position has not changed.", "I am staying where I am.")
+            openers = (spoken("My position has not changed."), spoken("I am staying where I am."))
         positions = {topic: target[topic] for topic in topics[:TOPICS_IN_A_TURN]}
         text = f"{rng.choice(openers)} {self.agenda.describe(positions)}."
         return urge, thought, Utterance(text=text, positions=positions)

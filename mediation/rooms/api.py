@@ -1,9 +1,10 @@
-"""What other apps may use of rooms. docs/rooms.md describes it."""
+"""What other apps may use of rooms. docs/mediation/rooms.md describes it."""
 
 from mediation.models import Room, RoomDesign
-from mediation.rooms.bots import bot_turn
-from mediation.rooms.erasure import erase_words
-from mediation.rooms.lifecycle import (
+from mediation.room_setup import RoomSetup
+from mediation.rooms.actions.bots import bot_turn
+from mediation.rooms.actions.erasure import erase_words
+from mediation.rooms.actions.lifecycle import (
     Occupant,
     close_room,
     open_room,
@@ -12,10 +13,9 @@ from mediation.rooms.lifecycle import (
     room_ended,
     seat_lost,
 )
-from mediation.rooms.moves import say, table, vote
-from mediation.rooms.oversight import researcher_acted
+from mediation.rooms.actions.moves import say, table, vote
+from mediation.rooms.actions.oversight import researcher_acted
 from mediation.rooms.record import SeatResult, results, talk_of
-from mediation.rooms.setup import RoomSetup
 
 __all__ = [
     "Occupant",

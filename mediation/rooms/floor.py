@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from random import Random
 
-from mediation import trouble
+from mediation import diagnosis
 from mediation.concurrency import at_once
 from mediation.conversation import Talk, Thought, Utterance
 from mediation.llm import SEEDS
@@ -49,7 +49,7 @@ def _openings(simulated: list[str], talk: Talk) -> tuple[list[str], float]:
     if last and last.addressee in others:
         is_asked_by_its_like = last.speaker in simulated and _streak(simulated, talk) > len(simulated)
         return ([] if people and is_asked_by_its_like else [last.addressee]), 0
-    if talk.has_fallen_silent and not trouble.is_voting(talk):
+    if talk.has_fallen_silent and not diagnosis.is_voting(talk):
         return others or simulated, 0
     if not people or (people == 1 and last and not last.is_mediator and last.speaker not in simulated):
         return others, 0

@@ -7,14 +7,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from mediation.models import Room
-from mediation.rooms.lifecycle import Occupant, close_room, open_room
-from mediation.rooms.setup import RoomSetup
+from mediation.room_setup import RoomSetup
+from mediation.rooms.actions.lifecycle import Occupant, close_room, open_room
 from mediation.scenarios import bundled_scenarios
 from parley.commands import Refused
 from parley.people.guests import ensure_guest, remember_guest
 from parley.people.limits import limit_arrivals, limit_rate
 from parley.people.models import Guest, Ownership
-from parley.people.playground import playground_door
+from parley.people.playground import playground_required
 from parley.people.scopes import within
 
 SCOPE = "playground/rooms"
@@ -49,7 +49,7 @@ class RoomChoice(forms.Form):
     )
 
 
-@playground_door
+@playground_required
 def play_room(request: HttpRequest) -> HttpResponse:
     form = RoomChoice(request.POST if request.method == "POST" else None)
     if form.is_valid():

@@ -10,6 +10,7 @@ from mediation.evaluation.judgments import Judgments
 from mediation.llm import RULE_BASED
 from mediation.models import Room, RoomSeat
 from mediation.prompts import digest
+from mediation.rooms.absence import was_left_waiting
 from mediation.runs.record import Configuration, RecordedTurn, RoomRecord, Run
 from mediation.scenarios.outcome import Outcome
 from mediation.scenarios.schema import Package
@@ -31,6 +32,9 @@ class SeatResult:
     best_points: float
     turns: int
     flags: list[str]
+    # With no agreement: "away" or "idle" if they were at the end, and whether somebody else was, or had gone.
+    absence: str = ""
+    was_left_waiting: bool = False
 
 
 def turns_of(room: Room) -> list[RecordedTurn]:
@@ -40,9 +44,9 @@ def turns_of(room: Room) -> list[RecordedTurn]:
 def talk_of(room: Room) -> Talk:
     now, setup = timezone.now(), room.setup
     quiet = (now - room.last_turn_at).total_seconds()
-    total = (room.deadline - room.opened_at).total_seconds()
+    total = (room.deadline - room.opened_at).total_seconds() - room.seconds_given_back
     clock = Clock(
-        elapsed=min((now - room.opened_at).total_seconds(), total),
+        elapsed=min((now - room.opened_at).total_seconds() - room.seconds_given_back, total),
         total=total,
         silence=quiet if quiet >= setup.silence_seconds else 0,
     )
@@ -113,6 +117,8 @@ def result_of(seat: RoomSeat) -> SeatResult:
         best_points=brief.best_points,
         turns=room.messages.filter(speaker=seat.party).count(),
         flags=sorted({*room.flags, *seat.flags}),
+        absence=seat.absence,
+        was_left_waiting=was_left_waiting(seat),
     )
 
 

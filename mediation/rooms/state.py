@@ -3,13 +3,12 @@
 from typing import Any
 
 from django.urls import reverse
-from django.utils import timezone
 
 from mediation.conversation import Proposal
 from mediation.models import Room, RoomMessage, RoomSeat
 from mediation.rooms.record import result_of, talk_of
 from mediation.scenarios.schema import Setting
-from parley.events.actions import cursor_of
+from parley.events.actions import live_page
 
 
 def shown_message(setting: Setting, message: RoomMessage) -> dict[str, Any]:
@@ -34,9 +33,10 @@ def shown_seats(room: Room) -> list[dict[str, Any]]:
     return [
         {
             "id": seat.party,
-            "simulated": seat.is_simulated and room.setup.disclose_simulated,
+            "simulated": seat.is_simulated and room.setup.disclose_simulated and not _is_empty(room, seat),
             "away": seat.is_away,
         }
+        | ({"left": True} if seat.taken_over_after is not None and _tells_of_leaving(room) else {})
         for seat in room.seats.all()
     ]
 
@@ -45,24 +45,34 @@ def shown_result(seat: RoomSeat) -> dict[str, Any] | None:
     if seat.room.is_open:
         return None
     result = result_of(seat)
-    return {"reason": result.end_reason, "agreement": result.agreement, "points": result.points}
+    shown = {"reason": result.end_reason, "agreement": result.agreement, "points": result.points}
+    return shown | (
+        {"somebody_left": True} if result.was_left_waiting and _tells_of_leaving(seat.room) else {}
+    )
 
 
 def page_of(seat: RoomSeat) -> dict[str, Any]:
-    """What `LiveState` starts from."""
-    cursor = cursor_of(seat.room.stream_id)
+    return live_page(
+        seat.room.stream_id, reverse("mediation:room_state", args=[seat.room_id]), lambda: _state(seat)
+    )
+
+
+def _state(seat: RoomSeat) -> dict[str, Any]:
     room = seat.room = Room.objects.defer("judgments").get(pk=seat.room_id)
     return {
-        "state": {
-            "messages": [shown_message(room.setup.scenario, message) for message in room.messages.all()],
-            "table": shown_table(talk_of(room).on_the_table),
-            "seats": shown_seats(room),
-            "deadline": shown_deadline(room),
-            "consensus": room.consensus if room.setup.show_consensus else None,
-            "result": shown_result(seat),
-        },
-        "cursor": cursor,
-        "now": timezone.now().timestamp() * 1000,
-        "socket": f"/ws/streams/{room.stream_id}/",
-        "refresh": reverse("mediation:room_state", args=[room.pk]),
+        "messages": [shown_message(room.setup.scenario, message) for message in room.messages.all()],
+        "table": shown_table(talk_of(room).on_the_table),
+        "seats": shown_seats(room),
+        "deadline": shown_deadline(room),
+        "consensus": room.consensus if room.setup.show_consensus else None,
+        "result": shown_result(seat),
     }
+
+
+def _is_empty(room: Room, seat: RoomSeat) -> bool:
+    return room.ends_when_left and seat.taken_over_after is not None
+
+
+def _tells_of_leaving(room: Room) -> bool:
+    """Otherwise it would give away that a simulated party has the seat."""
+    return room.ends_when_left or room.setup.disclose_simulated

@@ -4,7 +4,6 @@ from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
@@ -12,11 +11,12 @@ from django.views.decorators.http import require_safe
 from pydantic import Field
 
 from mediation.models import RoomSeat
-from mediation.rooms import moves
-from mediation.rooms.setup import MAX_MESSAGE_LENGTH
+from mediation.room_setup import MAX_MESSAGE_LENGTH
+from mediation.rooms.actions import moves
 from mediation.rooms.state import page_of
 from mediation.scenarios.schema import MEDIATOR
 from parley.commands import Body, command, read_body
+from parley.live.absence import note_here
 from parley.people.guests import guest_id_in
 from parley.people.limits import limit_rate
 
@@ -96,7 +96,7 @@ def room_state(request: HttpRequest, room_id: UUID) -> HttpResponse:
     if seat.is_simulated:
         raise Http404
     # On a network that blocks sockets, asking for the state is the only sign of life.
-    RoomSeat.objects.filter(pk=seat.pk).update(seen_at=timezone.now())
+    note_here(RoomSeat.objects.filter(pk=seat.pk))
     return JsonResponse(page_of(seat))
 
 

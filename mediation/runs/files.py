@@ -28,7 +28,7 @@ def read_runs(
     content: bytes, name: str, topics: Sequence[str] = (), scenario: Scenario | None = None
 ) -> list[Run]:
     if name.lower().endswith(TABLE_SUFFIXES):
-        return [read_table(content, name, topics, scenario)]
+        return read_table(content, name, topics, scenario)
     if topics or scenario:
         raise InputError(f"{name} brings its own topics. Give topics or a scenario only with a CSV.")
     if run := run_in(content, name):

@@ -1,5 +1,6 @@
 """A run: one conversation, with how it came about and what each judge made of it."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
@@ -16,6 +17,7 @@ from mediation.scenarios.schema import MEDIATOR, Agenda, Brief, Mode, Scenario
 
 FORMAT = "parley-mediation-run"
 VERSION = 1
+PLACEBO = "placebo"
 
 
 class Fork(BaseModel):
@@ -62,7 +64,7 @@ class RecordedTurn(Turn):
 
 
 class RoomRecord(BaseModel):
-    """What only a live room has. docs/rooms.md explains the flags."""
+    """What only a live room has. docs/mediation/rooms.md explains the flags."""
 
     end_reason: str
     flags: list[str]
@@ -81,6 +83,8 @@ class Run(BaseModel):
     scenario: Scenario | Agenda
     conversation: list[RecordedTurn] = Field(default=[], max_length=MAX_TURNS)
     failures: list[Failure] = []
+    # Turns for which a model read only the later part of the conversation, since the whole did not fit.
+    shortened_turns: list[int] = []
     outcome: Outcome | None = None
     room: RoomRecord | None = None
     judgments: list[Judgments] = []
@@ -122,6 +126,10 @@ class Run(BaseModel):
     def briefs(self) -> list[Brief]:
         return self.scenario.parties if isinstance(self.scenario, Scenario) else []
 
+    @property
+    def history_shortened(self) -> bool:
+        return bool(self.shortened_turns or (self.room and "history_shortened" in self.room.flags))
+
     def keep(self, judgments: Judgments) -> None:
         """Make this the latest reading, in place of any by the same judge."""
         self.judgments = [*(other for other in self.judgments if other.judge != judgments.judge), judgments]
@@ -158,7 +166,8 @@ class Run(BaseModel):
     def rule_based_roles(self, judge: str | None = None) -> list[str]:
         models = {
             "parties": self.configuration.human_model,
-            "mediator": self.configuration.mediator_model,
+            # A placebo has no model by design.
+            "mediator": None if self.configuration.mediator == PLACEBO else self.configuration.mediator_model,
             "judge": self.judgments_by(judge).judge if self.judgments else None,
         }
         return [role for role, model in models.items() if model == RULE_BASED]
@@ -169,6 +178,7 @@ class Run(BaseModel):
         return {
             "judge": judgments.judge if judgments else None,
             "notice": rule_based_notice(self.rule_based_roles(judge)),
+            "history_shortened": self.history_shortened,
             "failed_calls": len(self.failures),
             "failed_judgments": len(judgments.failed) if judgments else 0,
         }
@@ -185,6 +195,12 @@ class Run(BaseModel):
             "trajectory": self.trajectory.model_dump(mode="json") if self.judgments else None,
             "judge_agreement": [agreement.model_dump(mode="json") for agreement in self.judge_agreement],
         }
+
+
+def judge_name(runs: Iterable[Run], model: str, server: str) -> str:
+    """A model on another server is another judge, and needs another name if the first has read a run."""
+    is_taken = any(j.judge == model and j.server != server for run in runs for j in run.judgments)
+    return f"{model} at {server or 'its provider'}" if is_taken else model
 
 
 def rule_based_notice(roles: list[str]) -> str | None:

@@ -23,6 +23,8 @@ def summary(run: Run) -> str:
     ]
     if run.failures:
         lines.append(f"Calls that failed in the simulation: {len(run.failures)}")
+    if run.history_shortened:
+        lines.append("The conversation outgrew a model's context, and its oldest turns were left out")
     return "\n".join([*lines, *filter(None, [run.provenance()["notice"]])])
 
 

@@ -25,5 +25,6 @@ def branch(run: Run, turn: int, *, keeps_intervention: bool, seed: int) -> Run:
         scenario=run.scenario,
         conversation=run.conversation[: turn - removed],
         failures=[failure for failure in run.failures if failure.turn < turn],
+        shortened_turns=[shortened for shortened in run.shortened_turns if shortened <= turn - removed],
         judgments=[judgments.until(turn - removed) for judgments in run.judgments],
     )

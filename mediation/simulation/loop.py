@@ -1,12 +1,13 @@
 """The turn loop: the mediator is asked first, and otherwise the party with the strongest urge speaks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
 from mediation.concurrency import at_once
 from mediation.conversation import Talk, Thought, Utterance
-from mediation.llm import CallFailed, name_of
+from mediation.llm import CallFailed, Client, name_of
 from mediation.mediators import Decision, build_mediator
 from mediation.parties import build_party
 from mediation.prompts import digest
@@ -34,16 +35,17 @@ class Simulation:
                 self.agenda,
                 brief,
                 config.difficulty,
-                config.human_client,
+                self._watched(config.human_client),
                 self._seeded(casting_seed, brief.id, "temperament"),
             )
             for brief in config.scenario.parties
         }
-        self.mediator = build_mediator(config.mediator_kind, config.mediator_client)
+        self.mediator = build_mediator(config.mediator_kind, self._watched(config.mediator_client))
         self.workers = len(self.parties) if config.human_client else 1
         self.run = run or Run(configuration=self._configuration(), scenario=config.scenario)
         self._turns = self.run.talk.turns
         self._failures: list[Failure] = []
+        self._has_shortened = False
 
     @property
     def is_over(self) -> bool:
@@ -52,7 +54,7 @@ class Simulation:
     def step(self) -> None:
         """Add one turn, or hold the final vote when the turns are spent."""
         talk = Talk(self.agenda, self._turns, self.run.configuration.max_turns)
-        self._failures = []
+        self._failures, self._has_shortened = [], False
         if not talk.turns_left:
             self._hold_vote(talk)
         elif turn := self._next_turn(talk):
@@ -61,6 +63,14 @@ class Simulation:
         else:
             self.run.status = "failed"
         self.run.failures += sorted(self._failures, key=lambda failure: failure.actor)
+        if self._has_shortened:
+            self.run.shortened_turns.append(len(talk.turns) + 1)
+
+    def _watched(self, client: Client | None) -> Client | None:
+        def note() -> None:
+            self._has_shortened = True
+
+        return client and replace(client, on_shortened=note)
 
     def _next_turn(self, talk: Talk) -> RecordedTurn | None:
         decision = self._ask_mediator(talk)

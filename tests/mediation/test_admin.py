@@ -6,10 +6,15 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from mediation.archive import store_runs
+from mediation.comparison.report import Estimate
 from mediation.experiments import actions
 from mediation.models import Experiment, StoredRun, StoredScenario
+from mediation.runs.record import Failure
 from mediation.scenarios import bundled_scenarios
 from parley.jobs.running import run_due_jobs
+from parley.people.models import Ownership
+from tests.studies.admin_forms import FormReader
 
 SCENARIOS, EXPERIMENTS, RUNS = (
     f"/admin/mediation/{m}/" for m in ("storedscenario", "experiment", "storedrun")
@@ -65,7 +70,7 @@ def test_an_experiment_is_designed_estimated_started_and_cancelled(signed_in, la
     assert (
         "Cancelled by researcher" in signed_in.post(f"{url}command/", {"command": "cancel"}, follow=True).text
     )
-    assert signed_in.get(f"{url}progress/")["HX-Refresh"] == "true"
+    assert signed_in.get(f"{url}progress/").json()["state"]["status"] == "stopped"
     signed_in.post(f"{url}command/", {"command": "copy"})
     assert Experiment.objects.get(status="draft").scenarios.count() == 1
 
@@ -137,3 +142,75 @@ def test_deleting_an_experiment_deletes_its_runs(signed_in, finished):
     assert signed_in.get(f"{EXPERIMENTS}{finished.pk}/delete/").status_code == 200
     signed_in.post(f"{EXPERIMENTS}{finished.pk}/delete/", {"post": "yes"})
     assert not StoredRun.objects.exists()
+
+
+def table_at(client, url):
+    return list(csv.DictReader(io.StringIO(client.get(url).text)))
+
+
+def test_a_filtered_reports_downloads_say_so_and_count_the_failures(signed_in, design):
+    experiment = design(difficulties=["easy", "hard"], repeats=1, max_turns=4)
+    actions.start(experiment.pk)
+    run_due_jobs()
+    stored = experiment.runs.get(difficulty="hard", arm="social")
+    run = stored.read()
+    run.failures.append(Failure(turn=1, actor="mediator", reason="Down."))
+    stored.write(run)
+    url = f"{EXPERIMENTS}{experiment.pk}/report/%s?difficulty=hard"
+    archive = signed_in.get(url % "runs.zip")
+    assert len(zipfile.ZipFile(io.BytesIO(archive.content)).namelist()) == 2
+    assert "-hard-runs.zip" in archive["Content-Disposition"]
+    rows = table_at(signed_in, url % "report.csv")
+    assert {(row["arm"], row["difficulty_filter"], row["failed_calls"]) for row in rows} == {
+        ("none", "hard", "0"),
+        ("social", "hard", "1"),
+    }
+    assert "Difficulty: hard. With “social”, 1 calls" in signed_in.get(url % "consensus.svg").text
+
+
+def test_two_runs_of_one_name_get_a_report(signed_in, finished, researcher):
+    run = finished.runs.first().read()
+    rows = store_runs([run, run], Ownership(researcher.pk))
+    judging = actions.draft_judging([row.pk for row in rows], researcher.pk)
+    actions.start(judging.pk)
+    run_due_jobs()
+    assert {row["n"] for row in table_at(signed_in, f"{EXPERIMENTS}{judging.pk}/report/report.csv")} == {"2"}
+
+
+def test_a_placebo_is_no_rule_based_stand_in_and_its_fork_measures_no_intervention(signed_in, finished):
+    rows = table_at(signed_in, f"{EXPERIMENTS}{finished.pk}/report/report.csv")
+    assert rows[0]["notice"].startswith("Played by rule-based parties and judge:")
+    stored = finished.runs.filter(arm="placebo").first()
+    for _click in range(2):
+        signed_in.post(f"{RUNS}{stored.pk}/draft/", {"turn": stored.read().trajectory.mediator_turns[0]})
+    fork = Experiment.objects.get(status="draft")
+    Experiment.objects.filter(pk=fork.pk).update(repeats=2)
+    actions.start(fork.pk)
+    run_due_jobs()
+    measures = {row["measure"] for row in table_at(signed_in, f"{EXPERIMENTS}{fork.pk}/report/report.csv")}
+    assert "cc" in measures
+    assert not measures & {"me", "rl", "mi", "interventions"}
+    assert len({len(row.observations["rule-based"]["overall"]) for row in fork.runs.all()}) == 1
+
+
+def test_an_interval_that_excludes_zero_is_seen_to():
+    assert Estimate(9, -0.0003, -0.0004, -0.0002).as_difference == "-0.0003 [-0.0004, -0.0002]"
+    assert Estimate(9, -0.0001, -0.0004, 0.0002).as_difference == "+0.000 [0.000, 0.000]"
+
+
+def test_a_runs_page_names_its_metrics_and_shows_no_number_for_an_undefined_one(signed_in, finished):
+    page = signed_in.get(f"{RUNS}{finished.runs.filter(arm='none').first().pk}/change/").text
+    assert "Response latency (RL)" in page
+    assert "-1.000" not in page
+
+
+def test_resume_says_that_models_are_frozen_and_puts_no_old_cap_back(signed_in, design, language_model):
+    experiment = design(party_model=language_model, max_cost=5)
+    actions.start(experiment.pk)
+    url = f"{EXPERIMENTS}{experiment.pk}/"
+    signed_in.post(f"{url}command/", {"command": "cancel"})
+    page = signed_in.get(f"{url}change/").text
+    assert "The models are frozen" in page
+    Experiment.objects.update(max_cost=1)
+    signed_in.post(f"{url}command/", FormReader(page).values | {"command": "resume"})
+    assert Experiment.objects.values_list("status", "max_cost").get() == ("stopped", 1)

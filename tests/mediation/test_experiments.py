@@ -7,6 +7,7 @@ import pytest
 from django.db import connection
 
 from mediation import Mediator, SimulationConfig, archive, run_and_evaluate
+from mediation.comparison.report import compare
 from mediation.errors import InputError
 from mediation.experiments import actions, jobs
 from mediation.experiments.estimate import estimate
@@ -14,12 +15,13 @@ from mediation.experiments.plan import plan_of
 from mediation.models import SavedReply, StoredRun, StoredScenario
 from mediation.runs.files import read_runs
 from mediation.scenarios import Scenario
+from parley.batches import actions as batches
 from parley.jobs.actions import sweep
 from parley.jobs.running import run_due_jobs
 from parley.llm.models import Budget, LLMCall
 from parley.people.models import Ownership
 from parley.people.scopes import erase_scope
-from tests.fake_provider import Answer
+from tests.fake_provider import Answer, FakeProvider
 from tests.mediation.fake_model import FakeModel, answer, task_of
 from tests.servers import wait_for
 
@@ -141,7 +143,7 @@ def test_cancelling_starts_no_more_calls_and_resuming_repeats_none(with_models, 
     def cancel_at_the_first_speech(body):
         if task_of(body["messages"]) == "speak":
             provider.respond = answer
-            actions.stop(experiment.pk, "Cancelled.")
+            batches.stop(type(experiment), experiment.pk, "Cancelled.")
             connection.close()
         return answer(body)
 
@@ -163,6 +165,75 @@ def test_a_run_that_failed_in_an_outage_goes_on_after_it(with_models, provider):
     actions.resume(experiment.pk, Decimal(1), None)
     settle(experiment)
     assert (experiment.trials.get().status, experiment.runs.get().turns) == ("done", 3)
+
+
+def failing(task):
+    return lambda body: Answer("Down.", status=503) if task_of(body["messages"]) == task else answer(body)
+
+
+def resumed(experiment, provider):
+    provider.respond = answer
+    actions.resume(experiment.pk, Decimal(1), None)
+    settle(experiment)
+    return experiment.trials.get().status, experiment.runs.get().read()
+
+
+@with_threads
+@pytest.mark.parametrize(
+    ("task", "cause"), [("diagnose", "mediator's calls failed"), ("vote", "vote is missing")]
+)
+def test_a_run_without_its_mediator_or_its_vote_fails_and_is_played_again(with_models, provider, task, cause):
+    experiment = with_models(judge_model=None, max_turns=4)
+    provider.respond = failing(task)
+    play(experiment)
+    assert cause in experiment.trials.get().error
+    status, run = resumed(experiment, provider)
+    assert (status, run.failures, run.outcome.agreement) == ("done", [], True)
+
+
+@with_threads
+def test_a_call_that_fails_after_cancelling_is_made_again(with_models, provider):
+    experiment = with_models(mediators=["none"], judge_model=None, max_turns=4)
+
+    def cancel_at_the_vote(body):
+        if task_of(body["messages"]) == "vote":
+            batches.stop(type(experiment), experiment.pk, "Cancelled.")
+            connection.close()
+        return failing("vote")(body)
+
+    provider.respond = cancel_at_the_vote
+    assert play(experiment) == "stopped"
+    assert resumed(experiment, provider)[1].outcome.agreement is True
+
+
+@with_threads
+def test_resuming_takes_up_a_corrected_key_variable_and_nothing_else(
+    with_models, provider, language_model, monkeypatch
+):
+    monkeypatch.setenv("LAB_KEY", "secret")
+    language_model.api_key_env = "LAB_KYE"
+    language_model.save()
+    experiment = with_models(mediators=["none"], judge_model=None, max_turns=1)
+    assert play(experiment) == "stopped"
+    language_model.api_key_env, language_model.timeout = "LAB_KEY", 7
+    language_model.save()
+    assert resumed(experiment, provider)[0] == "done"
+    assert plan_of(experiment).models["parties"].timeout != 7
+
+
+@with_threads
+def test_the_same_model_on_another_server_is_another_judge(with_models, provider, language_model, researcher):
+    play(with_models(mediators=["none"], party_model=None, max_turns=2))
+    with FakeProvider() as other:
+        other.respond = answer
+        language_model.pk, language_model.name, language_model.api_base = None, "Other", other.api_base()
+        language_model.save()
+        judging = actions.draft_judging([StoredRun.objects.get().pk], researcher.pk)
+        judging.judge_model = language_model
+        judging.save()
+        assert play(judging) == "finished"
+        assert len(other.requests) == len(provider.requests)
+    assert len(StoredRun.objects.get().observations) == 2
 
 
 @with_threads
@@ -214,4 +285,13 @@ def test_a_killed_worker_resumes_and_repeats_only_the_call_in_flight(
         difficulty="hard",
         max_turns=4,
     )
-    assert experiment.runs.get().read() == run_and_evaluate(config, model)
+    unbroken = run_and_evaluate(config, model)
+    unbroken.judgments[0].server = f"127.0.0.1:{provider.server_port}"
+    assert experiment.runs.get().read() == unbroken
+
+
+@with_threads
+def test_models_in_every_role_are_no_stand_ins_for_having_a_placebo(with_models):
+    experiment = with_models(mediators=["placebo", "social"], max_turns=2)
+    assert play(experiment) == "finished"
+    assert compare(row.read() for row in experiment.runs.all()).notice is None

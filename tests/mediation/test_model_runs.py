@@ -4,7 +4,8 @@ import threading
 
 import pytest
 
-from mediation import SimulationConfig, load_scenario, run_and_evaluate, simulate
+from mediation import SimulationConfig, evaluate, load_scenario, run_and_evaluate, simulate
+from mediation.comparison.report import compare
 from mediation.comparison.usage import expected_usage
 from mediation.llm import build_client
 from mediation.prompts import turns_text
@@ -170,3 +171,15 @@ def test_the_estimate_of_calls_is_near_the_truth(scenario, mediator):
     run_and_evaluate(config_for(scenario, model, mediator_kind=mediator), model.client)
     expected = sum(usage.calls for usage in expected_usage(scenario, mediator, 60).values())
     assert len(model.requests) == pytest.approx(expected, rel=0.1)
+
+
+def test_a_talk_that_outgrows_the_context_is_shortened_and_every_report_says_so(scenario):
+    def small_context(task, request):
+        if task == "think" and request.messages[0]["content"].count('"Remark') > 2:
+            raise LLMError(Failure.TOO_LONG, "Too long.")
+
+    model = FakeModel(small_context)
+    run = evaluate(simulate(config_for(scenario, model, mediator_kind="none", max_turns=5)), model.client)
+    assert (run.status, run.failures, run.shortened_turns) == ("complete", [], [4, 5])
+    assert run.to_document()["history_shortened"]
+    assert "Runs that outgrew a model's context: 1." in compare([run]).caption

@@ -106,6 +106,17 @@ def test_a_failing_mediator_is_flagged_and_the_room_goes_on(provider, language_m
     assert (speakers(room), room.flags, len(room.failures)) == (["maker", "maker"], ["mediator_failed"], 2)
 
 
+def test_a_mediator_that_reads_only_the_later_turns_is_flagged(provider, language_model):
+    too_long = Answer("The request exceeds the available context size.", status=400)
+    provider.respond = lambda body: too_long if "First words" in str(body) else answer(body)
+    room = open_for(mediator_model=language_model.freeze())
+    for text in "First words", "Later words":
+        api.say(room.pk, "maker", text)
+    run_due_jobs()
+    room.refresh_from_db()
+    assert ("history_shortened" in room.flags, room.failures) == (True, [])
+
+
 @pytest.mark.django_db(transaction=True)
 def test_models_in_a_room_get_no_others_brief_and_erasure_leaves_no_word(provider, language_model):
     def echo(body):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from mediation.rooms import api
 from parley.people.guests import COOKIE
+from tests.desks import SAFARI_15
 from tests.mediation.rooms import GOOD_DEAL, PARTIES, SECRET, cookie_of, open_for, secretive_scenario
 
 WIDTHS = {"finance": 1280, "medical": 390, "maker": 390}
@@ -14,6 +15,7 @@ class Person:
     def __init__(self, browser, server, room, party):
         self.party, self.frames, self.problems = party, [], []
         context = browser.new_context(viewport={"width": WIDTHS[party], "height": 740})
+        context.add_init_script(SAFARI_15 if party == "maker" else "")
         context.add_cookies([{"name": COOKIE, "value": cookie_of(room, party), "url": server.url}])
         self.page = page = context.new_page()
         page.on(
@@ -40,13 +42,23 @@ class Person:
 
 @pytest.mark.browser
 @pytest.mark.services
-def test_three_people_and_a_mediator_reach_a_vote_in_a_room_whose_server_is_killed(browser, server):
+def test_three_people_and_a_mediator_reach_a_vote_in_a_room_whose_server_is_killed(
+    browser, server, page, sign_in, researcher
+):
     expect.set_options(timeout=45_000)
-    room = open_for(scenario=secretive_scenario(), silence_seconds=2, mediator_gap_seconds=600)
+    room = open_for(
+        owner=researcher, scenario=secretive_scenario(), silence_seconds=2, mediator_gap_seconds=600
+    )
     people = finance, medical, maker = [Person(browser, server, room, party) for party in PARTIES]
+    maker.page.get_by_label("Your message").fill("はい")
+    maker.page.get_by_label("Your message").dispatch_event("keydown", {"key": "Enter", "keyCode": 229})
+    sign_in(page, server, researcher)
+    page.goto(f"{server.url}/admin/mediation/room/{room.pk}/change/")
     finance.say("<b>Hello</b> all")
     expect(maker.page.get_by_text("<b>Hello</b> all")).to_be_visible()
     expect(maker.page.locator(".message.mediator")).to_be_visible()
+    expect(page.get_by_text("<b>Hello</b> all")).to_be_visible()
+    page.close()
     medical.show("Package")
     for topic, option in GOOD_DEAL.items():
         medical.page.locator(f"[name='topic:{topic}'][value={option}]").check()
@@ -76,5 +88,5 @@ def test_three_people_and_a_mediator_reach_a_vote_in_a_room_whose_server_is_kill
         assert not any(
             str(value) in received for other in others for value in (other.points, other.walk_away)
         )
-    assert json.dumps(api.results(room.pk)["maker"].points) in "".join(maker.frames)
+    assert json.dumps(api.results(room.pk)["medical"].points) in "".join(medical.frames)
     assert len(finance.transcript()) == room.messages.count() == 6

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from mediation import evaluate
 from mediation.models import Room, RoomDesign, StoredRun, StoredScenario
-from mediation.rooms import api, oversight
+from mediation.rooms import api
+from mediation.rooms.actions import oversight
 from mediation.runs.files import read_runs, run_as_json
 from parley.commands import Refused
 from parley.events.models import Event
@@ -176,7 +177,7 @@ def test_a_person_who_stays_away_from_a_room_is_replaced_and_flagged():
     result = api.results(room.pk)["maker"]
     assert (result.end_reason, result.flags) == (
         "abandoned",
-        ["has_simulated_parties", "left", "seat_taken_over"],
+        ["has_simulated_parties", "left", "participant_left", "seat_taken_over"],
     )
 
 
@@ -194,7 +195,7 @@ def test_a_researcher_watches_a_room_posts_a_notice_and_removes_someone(
 ):
     room = open_for(owner=researcher)
     url = f"/admin/mediation/room/{room.pk}/"
-    cursor = signed_in.get(f"{url}change/").context["cursor"]
+    cursor = signed_in.get(f"{url}change/").context["watched"]["cursor"]
     assert signed_in.get(f"{url}live/?cursor={cursor}").status_code == 204
     api.say(room.pk, "maker", "<b>Rude</b>")
     assert "&lt;b&gt;Rude" in signed_in.get(f"{url}live/?cursor={cursor}").text

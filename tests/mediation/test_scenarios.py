@@ -53,7 +53,7 @@ def test_a_researchers_file_loads(tmp_path, office_move, name, dump):
         (lambda s: s["parties"][1].update(id="mediator"), "is the mediator's"),
         (lambda s: s["parties"][1].update(id="the sales team"), "is not an id"),
         (lambda s: s["topics"][0]["options"].pop("top"), "leaves nothing to choose"),
-        (lambda s: s["topics"][0]["options"].update({False: "no move"}), "Put the word in quotes"),
+        (lambda s: s["topics"][0]["options"].update({False: "no move"}), "has no points for floor/false"),
         (lambda s: s.update(backgrond="typo"), "backgrond"),
     ],
 )

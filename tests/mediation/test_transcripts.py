@@ -74,6 +74,23 @@ def test_a_faulty_csv_is_explained(content, message):
         said(content)
 
 
+def test_a_column_of_conversations_splits_the_file():
+    table = b"conversation_num,speaker,text\n1,A,Hi\n,B,Hello\n2,A,Again\n2,C,Yes\n1,A,Bye\n"
+    runs = read_runs(table, "talk.csv")
+    assert [(run.scenario.slug, [turn.text for turn in run.conversation]) for run in runs] == [
+        ("talk_1", ["Hi", "Hello", "Bye"]),
+        ("talk_2", ["Again", "Yes"]),
+    ]
+
+
+def test_names_that_differ_in_a_vowel_sign_or_a_symbol_are_different_speakers():
+    names = ["रीमा", "रोमा", "🦊", "🐻", "Dr. Lee"]
+    table = "speaker,text\n" + "".join(f"{name},Hi\n" for name in [*names, "dr lee"])
+    [run] = read_runs(table.encode(), "talk.csv", ["किराया", "कराया"])
+    assert [run.scenario.name_of(turn.speaker) for turn in run.conversation] == [*names, "Dr. Lee"]
+    assert len(run.scenario.topics) == 2
+
+
 def test_a_csv_of_a_scenario_must_have_its_parties(office_move):
     assert len(said(CLEAN, scenario=Scenario(**office_move))) == 3
     with pytest.raises(ValueError, match='"Legal" is not a party of office_move'):

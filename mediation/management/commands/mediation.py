@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Annotated
@@ -16,6 +17,7 @@ from typer import Argument, Option
 
 from mediation.catalogue import mediator_named
 from mediation.errors import InputError
+from mediation.evaluation.judgments import server_of
 from mediation.evaluation.metrics import Definitions, compute_metrics
 from mediation.evaluation.model_based import DEFAULT_WORKERS
 from mediation.evaluation.trajectory import Trajectory
@@ -23,7 +25,7 @@ from mediation.llm import Client, build_client
 from mediation.reading import read_document, read_file
 from mediation.runner import evaluate as evaluate_run
 from mediation.runs.files import read_runs, run_in, save_run
-from mediation.runs.record import Run
+from mediation.runs.record import Run, judge_name
 from mediation.runs.summary import summary
 from mediation.scenarios import bundled_scenarios, load_scenario
 from mediation.simulation.config import SimulationConfig
@@ -59,7 +61,10 @@ def run(
     scenario: Annotated[str, Option(help="A bundled scenario's slug, or a JSON or YAML file.")],
     difficulty: Annotated[str, Option(help="easy, medium or hard.")] = "medium",
     mediator: Annotated[
-        str, Option(help="none, placebo, generic, social, or one from the settings.")
+        str,
+        Option(
+            help="none, placebo, generic, social, generic-placebo, social-placebo, or one from the settings."
+        ),
     ] = "social",
     human_model: Model = "",
     mediator_model: Model = "",
@@ -97,7 +102,7 @@ def run(
                     simulation.step()
                     progress.update(task, completed=len(played.conversation))
             if played.status == "complete":
-                _judge(played, _client(judge_model, api_base, api_key_env, timeout), concurrency)
+                _judge(played, _client(judge_model, api_base, api_key_env, timeout), api_base, concurrency)
         finally:
             # Turns cost money, so they are kept whatever stops the run.
             if played.conversation or played.failures:
@@ -125,7 +130,7 @@ def evaluate(
         judge = _client(judge_model, api_base, api_key_env, timeout)
         runs = _imported(file, output, topic, scenario)
         for path, conversation in runs.items():
-            _judge(conversation, judge, concurrency)
+            _judge(conversation, judge, api_base, concurrency)
             save_run(conversation, path)
             print(f"{summary(conversation)}\nWrote {path}")
         _check_judged(list(runs.values()))
@@ -174,7 +179,12 @@ def _imported(file: Path, output: Path | None, topics: list[str] | None, scenari
     if output and len(runs) == 1 and not output.is_dir():
         places = {output: runs[0]}
     else:
-        places = {(output or Path("runs")) / f"{found.scenario.slug}.json": found for found in runs}
+        slugs = [found.scenario.slug for found in runs]
+        if len(set(slugs)) < len(slugs):
+            slugs = [f"{slug}_{number}" for number, slug in enumerate(slugs, 1)]
+        places = {
+            (output or Path("runs")) / f"{slug}.json": run for slug, run in zip(slugs, runs, strict=True)
+        }
     for path, found in places.items():
         _prepare(path)
         if is_own_file or not path.exists() or not path.stat().st_size:
@@ -195,7 +205,7 @@ def _prepare(path: Path) -> None:
     TemporaryFile(dir=path.parent).close()
 
 
-def _judge(conversation: Run, client: Client | None, concurrency: int) -> None:
+def _judge(conversation: Run, client: Client | None, api_base: str, concurrency: int) -> None:
     if client is None:
         evaluate_run(conversation)
         return
@@ -206,7 +216,9 @@ def _judge(conversation: Run, client: Client | None, concurrency: int) -> None:
             progress.advance(task)
             return client.completion(request)
 
-        evaluate_run(conversation, Client(client.name, counted), concurrency)
+        server = server_of(api_base)
+        name = judge_name([conversation], client.name, server)
+        evaluate_run(conversation, replace(client, name=name, completion=counted), concurrency, server=server)
         progress.update(task, total=progress.tasks[0].completed)
 
 

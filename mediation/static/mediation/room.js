@@ -1,5 +1,5 @@
 // A participant's page in a mediated room.
-import { appendNew, byId, element, fill, setText, whenChanged } from "../parley/dom.js";
+import { appendNew, byId, element, fill, isComposing, setText, tabCopy, whenChanged } from "../parley/dom.js";
 import { LiveState, post } from "../parley/live.js";
 
 // A click that was meant for the last package must not land on the next.
@@ -12,8 +12,8 @@ const page = JSON.parse(byId("room-page").textContent);
 const live = new LiveState(page);
 const builder = byId("pane-package");
 const draftKey = `parley:${location.pathname}`;
-const saved = JSON.parse(sessionStorage.getItem(draftKey) ?? "{}");
-let keys = saved.keys ?? {};
+const saved = tabCopy(draftKey) ?? {};
+const keys = saved.keys ?? {};
 let messagesRead = live.state.messages.length;
 let settling;
 let follows = true;
@@ -43,12 +43,14 @@ function messageNode({ speaker, text, package: tabled }) {
   );
 }
 
-function seatNode({ id, simulated, away }, table) {
+const leaverNode = (leaver) => element("li", { class: "message notice" }, fill(gettext("%(name)s has left."), leaver));
+
+function seatNode({ id, simulated, away, left }, table) {
   const vote = table?.votes[id];
   const notes = [
     id === page.me && gettext("you"),
     simulated && gettext("simulated"),
-    away && gettext("away"),
+    left ? gettext("has left") : away && gettext("away"),
   ].filter(Boolean);
   const stance = vote === true ? gettext("accepts") : vote === false ? gettext("refuses") : "";
   return element(
@@ -84,10 +86,11 @@ const renderTable = whenChanged(({ table, seats, result }) => {
 
 const renderResult = whenChanged((result) => {
   if (!result) return;
-  const why = { deadline: gettext("Time is up, with no agreement") }[result.reason];
+  const why = result.reason === "deadline" && !result.somebody_left ? gettext("Time is up, with no agreement") : null;
   const heading = result.agreement ? gettext("Everyone agreed") : (why ?? gettext("The talks ended with no agreement"));
   setText(byId("result-heading"), heading);
-  setText(byId("result-text"), fill(gettext("You get %(points)s points."), { points: points(result.points) }));
+  const somebodyLeft = gettext("Somebody has left, so the talks ended without a deal. It is not held against you.");
+  setText(byId("result-text"), result.somebody_left ? somebodyLeft : fill(gettext("You get %(points)s points."), { points: points(result.points) }));
   setText(byId("chat-error"), "");
   byId("composer").hidden = byId("clock").hidden = byId("propose").disabled = true;
   byId("result").hidden = false;
@@ -99,6 +102,8 @@ function render() {
   const { messages, table, seats, consensus, result } = live.state;
   const log = byId("log");
   const hasNew = appendNew(byId("messages"), messages, messageNode);
+  const leavers = seats.filter(({ id, left }) => left && id !== page.me);
+  appendNew(byId("messages"), leavers.map(({ id }) => ({ id: `left:${id}`, name: page.names[id] })), leaverNode);
   renderTable({ table, seats, result });
   renderResult(result);
   if (follows || (hasNew && messages.at(-1).speaker === page.me)) log.scrollTop = log.scrollHeight;
@@ -140,7 +145,7 @@ function noteDraft() {
   const choice = draft();
   const isWhole = Object.values(choice).every((option) => option !== null);
   setText(byId("draft-worth"), isWhole ? worthText(choice) : gettext("Choose one option for every topic."));
-  sessionStorage.setItem(draftKey, JSON.stringify({ text: byId("text").value, choice, keys }));
+  tabCopy(draftKey, { text: byId("text").value, choice, keys });
 }
 
 // The same words keep their key until the server has answered, so sending them again cannot double them.
@@ -169,7 +174,7 @@ byId("composer").addEventListener("submit", async (event) => {
 });
 
 byId("text").addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
   event.preventDefault();
   byId("composer").requestSubmit();
 });

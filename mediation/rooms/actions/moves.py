@@ -11,16 +11,17 @@ from django.utils.translation import gettext as _
 
 from mediation.conversation import MAX_TURNS, Proposal, Talk, Thought, Utterance
 from mediation.models import Room, RoomMessage
-from mediation.rooms import schedule
-from mediation.rooms.lifecycle import end, locked
+from mediation.room_setup import MAX_MESSAGE_LENGTH
+from mediation.rooms.actions import schedule
+from mediation.rooms.actions.lifecycle import end, locked
 from mediation.rooms.record import talk_of
-from mediation.rooms.setup import MAX_MESSAGE_LENGTH
 from mediation.rooms.state import shown_message, shown_table
 from mediation.runs.record import RecordedTurn
 from mediation.scenarios.schema import MEDIATOR, Package
 from parley.commands import Refused
-from parley.events.actions import News, emit
+from parley.events.actions import NewEvent, emit
 from parley.events.models import EVERYONE
+from parley.live.absence import note_here
 from parley.text import storable
 
 
@@ -67,7 +68,7 @@ def as_a_person(room_id: UUID, party: str) -> Iterator[Room]:
         room = locked(room_id)
         if not takes_turns(room):
             raise Refused("ended", _("The talks are over."))
-        if not room.seats.filter(party=party, is_simulated=False).update(seen_at=timezone.now()):
+        if not note_here(room.seats.filter(party=party, is_simulated=False)):
             raise Refused("no_seat", _("You no longer have a seat in this room."))
         yield room
 
@@ -94,7 +95,7 @@ def take_turn(
     room.turn_count, room.last_turn_at = turn.number, now
     proposal = replace(talk, turns=(*talk.turns, turn.public())).on_the_table
     data = {"add": {"messages": shown_message(talk.agenda, message)}, "set": {"table": shown_table(proposal)}}
-    emit(room.stream_id, [News(EVERYONE, "message", data)])
+    emit(room.stream_id, [NewEvent(EVERYONE, "message", data)])
     if proposal and all(proposal.votes.get(party) for party in room.setup.party_ids):
         end(room, Room.End.AGREEMENT)
     elif turn.number == MAX_TURNS:

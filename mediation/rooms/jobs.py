@@ -1,6 +1,6 @@
-"""A room's mediator, simulated parties and judge. Each works apart, so none holds up the chat."""
+"""A room's clock, mediator, simulated parties and judge. Each works apart, so none holds up the chat."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from random import Random
 
 from django.utils import timezone
@@ -17,18 +17,20 @@ from mediation.llm import CallFailed, Client
 from mediation.mediators import build_mediator
 from mediation.models import Room
 from mediation.parties import build_party
-from mediation.rooms import schedule
+from mediation.rooms.actions import schedule
+from mediation.rooms.actions.clock import beat
+from mediation.rooms.actions.lifecycle import locked
+from mediation.rooms.actions.moves import take_turn, takes_turns
 from mediation.rooms.floor import Speech, next_speech
-from mediation.rooms.lifecycle import locked
-from mediation.rooms.moves import take_turn, takes_turns
 from mediation.rooms.record import hurried, judgments_of, name_of, talk_of
 from mediation.scenarios.schema import MEDIATOR
-from parley.events.actions import News, emit
+from parley.events.actions import NewEvent, emit
 from parley.events.models import EVERYONE
 from parley.jobs.models import Queue
-from parley.jobs.work import Work
-from parley.llm.actions import LoggedCompletion
-from parley.llm.core import LLMError, Reply, Request
+from parley.jobs.work import Periodic, Work
+from parley.live.actions import add_flag
+from parley.llm.actions import FALLBACK_FLAG, SHORTENED_FLAG, LoggedCompletion
+from parley.llm.core import Failure, LLMError, Reply, Request
 from parley.llm.spec import ModelSpec
 
 # A reply is overtaken by more turns than this, or by a new package.
@@ -38,6 +40,11 @@ QUICKEST_ANSWER = 0.4
 JUDGE_WORKERS = 4
 MAX_FAILURES_KEPT = 1000
 RESEARCHERS = "researchers"
+
+
+class Beat(Periodic):
+    def tick(self) -> datetime | None:
+        return beat(self.arguments["room"], self.claim.job.run_after)
 
 
 class AgentWork(Work):
@@ -56,23 +63,41 @@ class AgentWork(Work):
         return room
 
     def note_failure(self, room: Room, reason: str) -> None:
-        room.flag(f"{self.role}_failed")
+        add_flag(room, f"{self.role}_failed")
         failure = {"turn": room.turn_count + 1, "actor": self.role, "reason": reason}
         room.failures = [*room.failures, failure][:MAX_FAILURES_KEPT]
 
     def client(self, room: Room, model: ModelSpec | None) -> Client | None:
         if model is None:
             return None
-        logged = LoggedCompletion(model, room.ownership, f"room: {self.role}", self.claim)
+
+        def flag(name: str) -> None:
+            with self.claim.writing():
+                held = locked(room.pk)
+                add_flag(held, name)
+                held.save()
+
+        logged = LoggedCompletion(
+            model, room.ownership, f"room: {self.role}", self.claim, lambda _cause: flag(FALLBACK_FLAG)
+        )
 
         def completion(request: Request) -> Reply:
             # People are waiting, so even a spent budget or a bad key is one failed call and no more.
             try:
                 return logged(request)
             except LLMError as error:
+                # The client answers this one by shortening the conversation.
+                if error.failure == Failure.TOO_LONG:
+                    raise
                 raise CallFailed(f"{error.failure}. {error}") from error
 
-        return Client(name_of(model), completion, room.setup.prompts)
+        return Client(
+            name_of(model),
+            completion,
+            room.setup.prompts,
+            constrained=model.prompt_version > 1,
+            on_shortened=lambda: flag(SHORTENED_FLAG),
+        )
 
 
 class SpeakerWork(AgentWork):
@@ -167,7 +192,9 @@ class Tracking(AgentWork):
             if is_untainted:
                 room.judgments, room.consensus = judgments.model_dump_json(), overall[-1] if overall else None
                 audience = EVERYONE if room.setup.show_consensus else RESEARCHERS
-                emit(room.stream_id, [News(audience, "consensus", {"set": {"consensus": room.consensus}})])
+                emit(
+                    room.stream_id, [NewEvent(audience, "consensus", {"set": {"consensus": room.consensus}})]
+                )
             if not is_untainted or (room.turn_count, room.is_open) != (len(talk.turns), before.is_open):
                 schedule.wake(room, self.role)
             elif room.run_id:

@@ -9,9 +9,9 @@ from django.db import transaction
 from django.dispatch import Signal
 
 from mediation.models import Room
-from mediation.rooms import lifecycle
-from mediation.rooms.moves import takes_turns
-from mediation.rooms.setup import MAX_MESSAGE_LENGTH
+from mediation.room_setup import MAX_MESSAGE_LENGTH
+from mediation.rooms.actions import lifecycle
+from mediation.rooms.actions.moves import takes_turns
 from parley.commands import Refused
 from parley.text import storable
 

@@ -13,7 +13,7 @@ from parley.jobs.actions import enqueue
 
 PARTIES, JUDGE = "parties", "judge"
 JOBS = {MEDIATOR: "MediatorTurn", PARTIES: "PartyTurn", JUDGE: "Tracking"}
-BEAT_SECONDS = 5.0
+BEAT_SECONDS = 3.0
 RULES_THINK_SECONDS = 2.0
 
 
@@ -26,16 +26,20 @@ def wake(room: Room, role: str, **arguments: Any) -> None:
     """Have a role look at the talk, unless it has a job already: that one looks again when it is done."""
     if role not in room.busy_roles and (when := _next_look(room, role)):
         room.busy_roles = [*room.busy_roles, role]
-        _queue(room, f"agents.{JOBS[role]}", when, arguments)
+        _queue(room, JOBS[role], when, arguments)
 
 
 def release(room: Room, role: str) -> None:
     room.busy_roles = [other for other in room.busy_roles if other != role]
 
 
-def next_beat(room: Room) -> None:
+def start_clock(room: Room) -> None:
+    _queue(room, "Beat", next_beat(room), {})
+
+
+def next_beat(room: Room) -> datetime:
     pause = timedelta(seconds=min(BEAT_SECONDS, room.setup.silence_seconds / 2))
-    _queue(room, "clock.Beat", min(timezone.now() + pause, room.deadline), {})
+    return min(timezone.now() + pause, room.deadline)
 
 
 def _next_look(room: Room, role: str) -> datetime | None:
@@ -58,4 +62,4 @@ def _next_look(room: Room, role: str) -> datetime | None:
 
 def _queue(room: Room, work: str, when: datetime, arguments: dict[str, Any]) -> None:
     key = f"room:{room.pk.hex}:{work}:{uuid.uuid4().hex[:12]}"
-    enqueue(f"mediation.rooms.{work}", key, room.ownership, {"room": str(room.pk), **arguments}, when)
+    enqueue(f"mediation.rooms.jobs.{work}", key, room.ownership, {"room": str(room.pk), **arguments}, when)

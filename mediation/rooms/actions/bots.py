@@ -4,17 +4,17 @@ from random import Random
 from uuid import UUID
 
 from mediation.parties import build_party
-from mediation.rooms.moves import as_a_person, take_turn
+from mediation.rooms.actions.moves import as_a_person, take_turn
 from mediation.rooms.record import hurried, talk_of
+from parley.live.actions import add_flag
 
 
 def bot_turn(room_id: UUID, party: str, rng: Random) -> None:
     """Take one rule-based turn in a person's seat. It concedes by turns, so a pilot need not wait."""
     with as_a_person(room_id, party) as room:
         seat, talk = room.seats.get(party=party), talk_of(room)
-        seat.flag("bot")
-        seat.save()
-        room.flag("has_bots")
+        add_flag(seat, "bot")
+        add_flag(room, "has_bots")
         seen = hurried(room, talk)
         bot = build_party(talk.agenda, seat.brief, "easy", None, Random(f"{room.seed} {party}"))
         table = seen.on_the_table

@@ -1,24 +1,33 @@
 """Everything that shapes a room, as a document that can be frozen."""
 
-from typing import Any, Literal
+from operator import not_
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_serializer, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from mediation.prompts import bundled_prompts
 from mediation.scenarios import Scenario
+from mediation.scenarios.pools import pool_of
+from parley.documents import parse
 from parley.llm.spec import ModelSpec
+from parley.pools import MAX_TABLE_LENGTH, Draw
 
 MAX_MESSAGE_LENGTH = 1000
 MAX_MINUTES = 180
 
 
 class RoomSetup(BaseModel):
-    """A role with no model is rule-based. docs/rooms.md explains each field."""
+    """A role with no model is rule-based. docs/mediation/rooms.md explains each field."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     version: Literal[1] = 1
     scenario: Scenario
+    # These are left out where unused, so that a design from before them does not seem changed.
+    pool_table: str = Field(default="", max_length=MAX_TABLE_LENGTH, exclude_if=not_)
+    pool_generator: Literal["", "shuffled_priorities"] = Field(default="", exclude_if=not_)
+    draw: SkipJsonSchema[Draw | None] = Field(default=None, exclude_if=not_)
     mediator: str = "social"
     mediator_model: ModelSpec | None = None
     party_model: ModelSpec | None = None
@@ -42,6 +51,23 @@ class RoomSetup(BaseModel):
     @classmethod
     def _scenario_from_text(cls, value: Any) -> Any:
         return Scenario.model_validate_json(value) if isinstance(value, str) else value
+
+    def drawn(self, key: str, turn: int = 0) -> Self:
+        """The setup as a room plays it. The same key and turn give the same draw."""
+        if not (self.pool_table or self.pool_generator):
+            return self
+        pool = pool_of(self.scenario, self.pool_table, self.pool_generator)
+        draw = pool.draw(key, turn)
+        scenario = Scenario.model_validate(pool.filled(draw))
+        return self.model_copy(
+            update={"scenario": scenario, "draw": draw, "pool_table": "", "pool_generator": ""}
+        )
+
+    def check_pool(self) -> None:
+        """Raises `DocumentError`."""
+        if self.pool_table or self.pool_generator:
+            pool = pool_of(self.scenario, self.pool_table, self.pool_generator)
+            pool.check(lambda document: parse(Scenario, document, self.scenario.title))
 
     @property
     def party_ids(self) -> list[str]:

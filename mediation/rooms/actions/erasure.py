@@ -8,14 +8,13 @@ from mediation import archive
 from mediation.evaluation.judgments import Judgments
 from mediation.llm import RULE_BASED
 from mediation.models import Room, StoredRun
-from mediation.rooms.lifecycle import locked, remove_person
+from mediation.rooms.actions.lifecycle import locked, remove_person
 from mediation.rooms.record import judgments_of, run_of
-from parley.events.actions import News, emit
-from parley.events.models import EVERYONE, Event, Listener
+from parley.events.actions import NewEvent, emit
+from parley.events.models import EVERYONE
+from parley.live.actions import ERASED, add_flag, erase_from_events, stop_listening
 from parley.llm.models import LLMCall
 from parley.people.scopes import within
-
-ERASED = "[erased]"
 
 
 @transaction.atomic
@@ -28,11 +27,11 @@ def erase_words(room_id: UUID, party: str) -> None:
     room = locked(room_id)
     seat = room.seats.get(party=party)
     seat.guest, seat.next_url = None, ""
-    seat.flag("erased")
+    add_flag(seat, "erased")
     seat.save()
-    Listener.objects.filter(stream_id=room.stream_id, audience=seat.audience).delete()
+    stop_listening(room.stream_id, seat.audience)
     _erase_turns(room, party)
-    room.flag("words_erased")
+    add_flag(room, "words_erased")
     room.erasures += 1
     room.failures = [failure | {"reason": ERASED} for failure in room.failures]
     if judgments := judgments_of(room):
@@ -41,7 +40,7 @@ def erase_words(room_id: UUID, party: str) -> None:
     LLMCall.objects.filter(within(room.scope)).delete()
     if room.run:
         _erase_run(room, room.run)
-    emit(room.stream_id, [News(EVERYONE, "reload", {})])
+    emit(room.stream_id, [NewEvent(EVERYONE, "reload", {})])
 
 
 def _erase_turns(room: Room, party: str) -> None:
@@ -49,10 +48,7 @@ def _erase_turns(room: Room, party: str) -> None:
         changes = {"thoughts": [], **({"text": ERASED} if message.speaker == party else {})}
         message.content = message.turn.model_copy(update=changes).model_dump_json()
         message.save(update_fields=["content"])
-    for event in Event.objects.filter(stream_id=room.stream_id, kind="message"):
-        if (shown := event.data["add"]["messages"])["speaker"] == party:
-            shown["text"] = ERASED
-            event.save(update_fields=["data"])
+    erase_from_events(room.stream_id, "message", "text", lambda message: message["speaker"] == party)
 
 
 def _erase_run(room: Room, stored: StoredRun) -> None:
