@@ -12,6 +12,7 @@ MAX_ENCOUNTERS = 100_000
 
 _DESIGNS = {
     "quick": "Quick: Bambon against nine agents",
+    "guarded": "Guarded: rivals that keep their own hard policies",
     "ablation": "Ablation: learning on and off",
     "sweep": "Sweep: one parameter at a time",
     "full": "Full: all pairings of nine agents",
@@ -28,7 +29,7 @@ class TournamentForm(forms.ModelForm[Tournament]):
         choices=_DESIGNS,
         initial="quick",
         widget=widgets.UnfoldAdminRadioSelectWidget,
-        help_text="Quick takes a few minutes, ablation and sweep about ten, and full several hours.",
+        help_text="Quick and guarded take a few minutes, ablation and sweep about ten, and full hours.",
     )
     reading = forms.ChoiceField(
         choices={"strict": "Strict", "published": "Published"},

@@ -1,24 +1,18 @@
-import time
 from typing import Any
 
 import yaml
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
-from django.urls import URLPattern, path, reverse
-from django.views.decorators.http import require_POST
+from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.shortcuts import get_object_or_404
 
-from odrl.actions import resume_tournament, start_tournament, stop_tournament
+from odrl.actions import start_tournament
 from odrl.admin.tournament_form import TournamentForm
 from odrl.models import Tournament
 from odrl.tournament.metrics import METRICS
 from odrl.tournament.results import as_csv
-from parley.events.actions import cursor_of
+from parley.batches.admin import BatchAdmin
+from parley.paged_admin import download
 from parley.people.models import Ownership
-from parley.people.owned_admin import OwnedAdmin
 from parley.people.scopes import erase_scope
 
 _CAPTIONS = {
@@ -29,7 +23,7 @@ _CAPTIONS = {
 
 
 @admin.register(Tournament)
-class TournamentAdmin(OwnedAdmin):
+class TournamentAdmin(BatchAdmin):
     menu_icon = "emoji_events"
     researchers_may = ("view", "add", "delete")
     form = TournamentForm
@@ -42,12 +36,13 @@ class TournamentAdmin(OwnedAdmin):
             },
         )
     ]
-    list_display = ("name", "status", "scenarios_played", "created_at")
+    list_display = ("name", "status", "done", "created_at")
     list_filter = ("status",)
     search_fields = ("name",)
-
-    def scenarios_played(self, tournament: Tournament) -> str:
-        return f"{tournament.played_count} of {tournament.scenario_count}"
+    pages = {**BatchAdmin.pages, "rows.csv": "rows", "figures/<str:name>": "figure"}
+    pages |= {"state/": "state", "steer/": "steer"}
+    pk_type = "int"
+    tasks_are = "scenarios played"
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -68,94 +63,44 @@ class TournamentAdmin(OwnedAdmin):
     def save_model(self, request: HttpRequest, obj: Tournament, form: Any, change: bool) -> None:
         obj.pk = start_tournament(obj.name, form.cleaned_data["config"], Ownership(request.user.pk)).pk
 
-    def response_add(
-        self, request: HttpRequest, obj: Tournament, post_url_continue: Any = None
-    ) -> HttpResponse:
-        return redirect("admin:odrl_tournament_change", obj.pk)
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Names the tournaments alone, not each of their hundreds of scenarios."""
-        return [f"{each}, with its results" for each in objs], {"tournaments": len(objs)}, set(), []
-
-    def delete_model(self, request: HttpRequest, obj: Tournament) -> None:
-        erase_scope(obj.scope)
-
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Tournament]) -> None:
+    def delete_queryset(self, request: HttpRequest, queryset: Any) -> None:
         for tournament in queryset:
             erase_scope(tournament.scope)
 
-    def get_urls(self) -> list[URLPattern]:
-        views = {
-            "state": ("state/", self.state_view),
-            "steer": ("steer/", require_POST(self.steer_view)),
-            "rows": ("rows.csv", self.rows_view),
-            "figure": ("figures/<str:name>", self.figure_view),
-        }
-        own = [
-            path(f"<int:pk>/{route}", self.admin_site.admin_view(view), name=f"odrl_tournament_{name}")
-            for name, (route, view) in views.items()
-        ]
-        return own + super().get_urls()
-
-    def change_view(
-        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
-    ) -> HttpResponse:
-        tournament = self._visible(request, object_id)
-        page = _page(tournament)
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        tournament = self.row(request, object_id)
+        watched = self.watched(tournament)
         drawn = set(tournament.figures.values_list("name", flat=True))
-        context = {
-            **self.admin_site.each_context(request),
-            "title": tournament.name,
-            "opts": self.opts,
-            "original": tournament,
-            "tournament": tournament,
-            "page": page,
-            "figures": {name: caption for name, caption in _CAPTIONS.items() if f"{name}.png" in drawn},
-            "metrics": METRICS,
-            "config": yaml.safe_dump(tournament.config, sort_keys=False, default_flow_style=None),
-            "may_steer": self.has_add_permission(request),
-            "may_delete": self.has_delete_permission(request, tournament),
-        }
-        return TemplateResponse(request, "odrl/tournament.html", context)
-
-    def state_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        return JsonResponse(_page(self._visible(request, pk)))
-
-    def steer_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        tournament = self._visible(request, pk)
-        if not self.has_add_permission(request):
-            raise PermissionDenied
-        (resume_tournament if "resume" in request.POST else stop_tournament)(tournament.pk)
-        return redirect("admin:odrl_tournament_change", pk)
-
-    def rows_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        disposition = {"Content-Disposition": f'attachment; filename="tournament-{pk}.csv"'}
-        return HttpResponse(
-            as_csv(self._visible(request, pk).rows()), "text/csv; charset=utf-8", headers=disposition
+        return self.page(
+            request,
+            "tournament",
+            tournament,
+            watched=watched,
+            figures={name: caption for name, caption in _CAPTIONS.items() if f"{name}.png" in drawn},
+            metrics=METRICS,
+            config=yaml.safe_dump(tournament.config, sort_keys=False, default_flow_style=None),
+            may_command=self.has_add_permission(request),
+            may_delete=self.has_delete_permission(request, tournament),
         )
 
-    def figure_view(self, request: HttpRequest, pk: int, name: str) -> HttpResponse:
-        figure = get_object_or_404(self._visible(request, pk).figures, name=name)
-        return HttpResponse(
-            bytes(figure.content), "image/png" if name.endswith(".png") else "application/pdf"
+    def state(self, request: HttpRequest, tournament: Tournament) -> HttpResponse:
+        """For scripts, which know a finished tournament as "done"."""
+        page, played = self.watched(tournament), self.progress_context(tournament)["counts"]["done"]
+        status = "done" if tournament.status == Tournament.Status.FINISHED else tournament.status
+        return JsonResponse(
+            page | {"state": {"status": status, "played": played, "total": tournament.scenario_count}}
         )
 
-    def _visible(self, request: HttpRequest, pk: int | str) -> Tournament:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        if (tournament := self.get_object(request, str(pk))) is None:
-            raise Http404
-        return tournament
+    def steer(self, request: HttpRequest, tournament: Tournament) -> HttpResponse:
+        """For scripts, which post `resume` or `stop`."""
+        request.POST = QueryDict(f"command={'resume' if 'resume' in request.POST else 'cancel'}")
+        return self.command(request, tournament)
 
+    def rows(self, request: HttpRequest, tournament: Tournament) -> HttpResponse:
+        return download(
+            as_csv(tournament.rows()), f"tournament-{tournament.pk}.csv", "text/csv; charset=utf-8"
+        )
 
-def _page(tournament: Tournament) -> dict[str, Any]:
-    cursor = cursor_of(tournament.stream_id)
-    # Read again, so that the state is at least as new as the cursor.
-    tournament.refresh_from_db()
-    return {
-        "state": tournament.progress(),
-        "cursor": cursor,
-        "now": round(time.time() * 1000),
-        "socket": f"/ws/watch/{tournament.stream_id}/",
-        "refresh": reverse("admin:odrl_tournament_state", args=[tournament.pk]),
-    }
+    def figure(self, request: HttpRequest, tournament: Tournament, name: str) -> HttpResponse:
+        content = bytes(get_object_or_404(tournament.figures, name=name).content)
+        return HttpResponse(content, "image/png" if name.endswith(".png") else "application/pdf")

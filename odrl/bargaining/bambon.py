@@ -4,10 +4,12 @@ from dataclasses import asdict, dataclass, replace
 from random import Random
 from typing import Any, Self
 
+from odrl.bargaining.alignment import with_duties_like
 from odrl.bargaining.beliefs import restore_belief, save_belief
 from odrl.bargaining.bidding import Bidder
 from odrl.bargaining.documents import NegotiationInfeasible, retyped
 from odrl.bargaining.issues import Terms, laid_out, rules_of, terms_of
+from odrl.bargaining.pacing import concession_at, share_of_turns
 from odrl.bargaining.parameters import Parameters
 from odrl.bargaining.repair import Guard
 from odrl.bargaining.signals import Signals, signals
@@ -15,22 +17,13 @@ from odrl.bargaining.stance import Stance
 from odrl.checking import Reading, Role, is_lawful, limits_of, violations
 from odrl.checking.violations import ROLES
 from odrl.policies.files import naming, refuse_typos
+from odrl.policies.limits import bargainable, checkable
 from odrl.policies.model import Document, Policy
 from odrl.policies.reader import read_policy
 from odrl.policies.writer import write_policy
 
-STATE_VERSION = 1
+STATE_VERSION = 2
 
-# With no deadline, Bambon has conceded all that it may after this many rounds.
-_ROUNDS_TO_CONCEDE = 10
-# With one, it has done so when this many of its turns are left.
-_TURNS_FOR_LAST_OFFERS = 2
-# Against a deadline, this share is conceded at an even pace, and the rest is held back until near the end.
-_STEADY_SHARE = 0.5
-_LATE_EXPONENT = 20
-_OPEN_ENDED_EXPONENT = 1.5
-_TURNS_FOR_MATCHING = 3
-_MATCHING_MARGIN = 0.02
 _LEAST_PROGRESS = 0.01
 
 
@@ -42,6 +35,7 @@ class _Progress:
     discoveries: int = 0
     rounds_without_progress: int = 0
     last_offers_made: int = 0
+    lowest_ask: float = 1.0
 
 
 class Bambon:
@@ -86,12 +80,16 @@ class Bambon:
         )
         self._guard = Guard(limits_of(hard_policy, role, reading))
         with naming("hard_policy"):
-            self._hard = refuse_typos(self._guard.limits[0].hard)
+            self._hard = refuse_typos(checkable(self._guard.limits[0].hard))
         with naming("init_offer"):
-            self._written = refuse_typos(read_policy(init_offer))
+            self._written = refuse_typos(bargainable(read_policy(init_offer)))
         if not self._written.rules:
             raise ValueError("init_offer has no rules. Give the policy that this side opens with.")
         opening = laid_out(self._written)
+        # A repair would strike these from the opening, and they may be all that protects this side.
+        self._unchecked = [
+            each for each in violations(opening, self._guard.limits) if each.cause in ("unknown", "unseen")
+        ]
         self._stance = Stance(self._guard.repair(opening) or opening, self._hard, role, reading)
         self._bidder = Bidder(self._stance, self._guard, self.parameters)
         self._progress = _Progress()
@@ -111,8 +109,8 @@ class Bambon:
         `NegotiationInfeasible` past `max_rounds`, or when the rival has long come no closer.
         """
         with naming("offer"):
-            written = read_policy(offer)
-            theirs = laid_out(written)
+            written = bargainable(read_policy(offer))
+            theirs = self._in_our_form(laid_out(written))
             conformed = self._stance.conform(theirs)
             is_acceptable = self._is_acceptable(written, theirs, conformed)
         anchors = self._bidder.anchors(self._last_bid or self._stance.opening)
@@ -130,7 +128,7 @@ class Bambon:
             raise self._infeasible(
                 f"the rival came no closer in {progress.rounds_without_progress} rounds", written
             )
-        self._concede(rounds_left, hopeless_rounds)
+        self._concede(self._share_due(rounds_left))
 
         bid = self._next_bid(conformed, anchors, rounds_left)
         is_last_chance = rounds_left <= 1 if rounds_left is not None else progress.concession >= 1
@@ -139,8 +137,8 @@ class Bambon:
                 rounds_left is not None and is_last_chance
             ):
                 return self._signals(theirs, anchors), retyped(offer, written, "Agreement")
-            bid = written
-        return None, self._send(bid)
+            return None, self._send(written)
+        return None, self._send(self._in_rivals_form(bid, written))
 
     def to_state(self) -> dict[str, Any]:
         """All that `from_state` needs to carry on, as JSON values. It includes the hard policy."""
@@ -160,9 +158,9 @@ class Bambon:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        if state.get("version") != STATE_VERSION:
+        if state.get("version") not in (1, STATE_VERSION):
             raise ValueError(
-                f"The state has version {state.get('version')!r}, and this release reads {STATE_VERSION}."
+                f"The state has version {state.get('version')!r}, and the newest known is {STATE_VERSION}."
             )
         settings = {
             key: state[key] for key in ("name", "init_offer", "hard_policy", "role", "reading", "seed")
@@ -174,7 +172,9 @@ class Bambon:
         return agent
 
     def _is_acceptable(self, written: Policy, theirs: Policy, conformed: Policy) -> bool:
-        is_lawful_deal = self._guard.allows(written) and conformed == theirs and bool(theirs.rules)
+        is_lawful_deal = (
+            not self._unchecked and self._guard.allows(written) and conformed == theirs and bool(theirs.rules)
+        )
         return is_lawful_deal and (_grants_something(theirs) or not _grants_something(self._written))
 
     def _repeats_last_bid(self, theirs: Policy) -> bool:
@@ -194,54 +194,59 @@ class Bambon:
         progress.discoveries = discoveries
         return max(0, progress.rounds_without_progress + 1 - self.parameters.hopeless_window)
 
-    def _concede(self, rounds_left: int | None, hopeless_rounds: int) -> None:
-        progress, parameters = self._progress, self.parameters
-        if rounds_left is None:
-            horizon = max(1, min(_ROUNDS_TO_CONCEDE, parameters.max_rounds * 2 // 3))
-            # Before it withdraws, Bambon makes its last offers.
-            elapsed = max(progress.round / horizon, 2 * hopeless_rounds / parameters.hopeless_patience)
-            due = elapsed**_OPEN_ENDED_EXPONENT
-        else:
-            elapsed = min(1, progress.round / max(1, progress.round + rounds_left - _TURNS_FOR_LAST_OFFERS))
-            due = _STEADY_SHARE * elapsed + (1 - _STEADY_SHARE) * elapsed**_LATE_EXPONENT
-        eased = parameters.inertia * progress.concession + (1 - parameters.inertia) * due
+    def _in_our_form(self, offer: Policy) -> Policy:
+        return with_duties_like(offer, self._stance.opening)
+
+    def _in_rivals_form(self, bid: Policy, offer: Policy) -> Policy:
+        """An assigner may need a payment to be an obligation. To an assignee, it is the same price."""
+        restated = with_duties_like(bid, laid_out(offer)) if self.role == "assignee" else bid
+        return restated if restated is bid or self._guard.allows(restated) else bid
+
+    def _share_due(self, rounds_left: int | None) -> float:
+        return share_of_turns(self._progress.round, rounds_left, self.parameters)
+
+    def _concede(self, due: float) -> None:
+        progress, inertia = self._progress, self.parameters.inertia
+        eased = inertia * progress.concession + (1 - inertia) * due
         progress.concession = 1.0 if due >= 1 else max(progress.concession, eased)
 
     def _next_bid(self, conformed: Policy, anchors: Terms, rounds_left: int | None) -> Policy:
         progress, bidder = self._progress, self._bidder
-        seed = f"{self.seed}/{progress.round}"
+        ask = bidder.ask(conformed, anchors)
+        progress.lowest_ask = min(ask, progress.lowest_ask) if self.parameters.lr else ask
         bid = None
-        if rounds_left is not None and 1 < rounds_left <= _TURNS_FOR_MATCHING and self.parameters.lr:
-            # A rival that concedes to the clock asks least now, and should take as much as it asks.
-            margin = _MATCHING_MARGIN * (_TURNS_FOR_MATCHING - rounds_left)
-            bid = bidder.against_belief(conformed, anchors) if rounds_left == 2 else None
-            bid = bid or bidder.matching(conformed, anchors, self._last_bid or self._stance.opening, margin)
         if progress.concession >= 1:
-            bid = bid or self._last_offer(conformed, anchors, rounds_left)
+            if progress.last_offers_made:
+                settled = bidder.settled_only(conformed) if rounds_left == 0 else None
+                bid = settled or self._last_offer(conformed, anchors, progress.last_offers_made - 1)
             progress.last_offers_made += 1
-        bid = bid or bidder.bid(conformed, anchors, progress.concession, Random(seed))
+        rng = Random(f"{self.seed}/{progress.round}")
+        bid = bid or bidder.bid(
+            conformed, anchors, concession_at(progress.concession), progress.lowest_ask, rng
+        )
         return bid or self._last_bid or self._stance.opening
 
-    def _last_offer(self, conformed: Policy, anchors: Terms, rounds_left: int | None) -> Policy | None:
-        """Last offers take turns, so that each kind of rival meets the one that it can accept."""
-        bidder, made = self._bidder, self._progress.last_offers_made
-        if rounds_left is not None and rounds_left <= 1 and made:
-            settled = bidder.settled_only(conformed) if rounds_left == 0 and made > 1 else None
-            return settled or bidder.at_our_limits(conformed, anchors)
+    def _last_offer(self, conformed: Policy, anchors: Terms, made: int) -> Policy | None:
+        """Once all is conceded, the rival's best offer takes turns with its own last one, made lawful."""
+        bidder = self._bidder
         if made % 2 == 0:
-            return bidder.rivals_best(conformed, anchors)
+            return bidder.last_offer(conformed, anchors)
         if _grants_something(conformed) != _grants_something(self._written):
             return None
         return (bidder.settled_only(conformed) if made % 4 == 3 else None) or self._guard.repair(conformed)
 
     def _send(self, bid: Policy) -> Document:
         """Writes a bid, and checks it as the rival will read it."""
+        if self._unchecked:
+            raise NegotiationInfeasible(
+                f"{self.name}'s opening breaks its own hard policy: {self._unchecked[0]}"
+            )
         for candidate in (bid, self._stance.opening):
             signed = self._stance.signed(candidate)
             document = write_policy(signed)
             sent = read_policy(document)
             if self._guard.allows(sent):
-                self._last_bid = laid_out(sent)
+                self._last_bid = self._in_our_form(laid_out(sent))
                 return document
         breach = violations(sent, self._guard.limits)[0]
         hint = " Give Bambon a role, since with none it must be lawful in both." if self.role is None else ""
@@ -255,7 +260,7 @@ class Bambon:
         return signals(list(rules_of(agreed)), distances)
 
     def _infeasible(self, cause: str, offer: Policy) -> NegotiationInfeasible:
-        theirs = laid_out(offer)
+        theirs = self._in_our_form(laid_out(offer))
         if breaches := violations(offer, self._guard.limits):
             obstacle = f"Its last offer breaks the hard policy. {breaches[0]}"
         elif self._stance.conform(theirs) != theirs:

@@ -18,11 +18,15 @@ class BetaBelief:
     farthest: Value
     alpha: float = 1.0
     beta: float = 1.0
+    nearest: Value | None = None
+    """Its most modest demand. It has offered that, so its hard policy allows it."""
 
     def update(self, opening: Value, offered: Value, lr: float) -> None:
         origin = measure(opening)
         if not lr or gap(measure(offered), origin) > gap(measure(self.farthest), origin):
             self.farthest = offered
+        if not (lr and self.nearest) or gap(measure(offered), origin) < gap(measure(self.nearest), origin):
+            self.nearest = offered
         distance = self.distance(opening, offered)
         self.alpha += lr * distance
         self.beta += lr * (1 - distance)
@@ -88,10 +92,11 @@ Belief = BetaBelief | LabelBelief
 
 def save_belief(belief: Belief) -> dict[str, Any]:
     saved = asdict(belief)
-    return saved | {"farthest": list(belief.farthest)} if isinstance(belief, BetaBelief) else saved
+    return {name: list(part) if isinstance(part, Value) else part for name, part in saved.items()}
 
 
 def restore_belief(saved: dict[str, Any]) -> Belief:
     if "farthest" in saved:
-        return BetaBelief(Value(*saved["farthest"]), saved["alpha"], saved["beta"])
+        nearest = Value(*saved["nearest"]) if saved.get("nearest") else None
+        return BetaBelief(Value(*saved["farthest"]), saved["alpha"], saved["beta"], nearest)
     return LabelBelief(saved["offers"], dict(saved["counts"]), dict(saved["probes"]), saved["seen"])

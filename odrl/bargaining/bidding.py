@@ -6,12 +6,12 @@ from random import Random
 from odrl.bargaining.beliefs import Belief, BetaBelief, LabelBelief
 from odrl.bargaining.concession import (
     Positions,
-    at_our_limit,
     label_term,
     ordered_term,
     rivals_best,
     rivals_best_labels,
-    unasked_labels,
+    rivals_least,
+    shared_labels,
 )
 from odrl.bargaining.issues import (
     Issue,
@@ -23,10 +23,11 @@ from odrl.bargaining.issues import (
     terms_of,
     with_terms,
 )
+from odrl.bargaining.pacing import Concession
 from odrl.bargaining.parameters import Parameters
 from odrl.bargaining.repair import Guard
 from odrl.bargaining.stance import Stance
-from odrl.bargaining.steps import jaccard, measure
+from odrl.bargaining.steps import between, jaccard, measure, with_value
 from odrl.policies.model import Constraint, Policy
 from odrl.policies.values import labels, position, quantity
 
@@ -47,7 +48,7 @@ class Bidder:
             anchor = anchors.get(issue)
             if anchor is None or not are_comparable(anchor, term):
                 continue
-            belief = self._belief(issue, anchor, term)
+            belief = self.belief(issue, anchor, term)
             if isinstance(belief, BetaBelief):
                 belief.update(anchor.values[0], term.values[0], self.parameters.lr)
             else:
@@ -57,96 +58,99 @@ class Bidder:
         """How many labels either side has tried so far."""
         return sum(len(b.counts) + len(b.probes) for b in self.beliefs.values() if isinstance(b, LabelBelief))
 
-    def bid(self, offer: Policy, anchors: Terms, concession: float, rng: Random) -> Policy | None:
-        """A lawful bid, `concession` of the way from our opening to what the rival asks."""
-        frame, contested = self._contested(offer, anchors)
+    def bid(
+        self, offer: Policy, anchors: Terms, concession: Concession, asked: float, rng: Random
+    ) -> Policy | None:
+        """A lawful bid. `asked` is the least that any of the rival's own offers was worth to it."""
+        frame, contested = self.contested(offer, anchors)
         if frame is None:
             return None
         terms = terms_of(frame, self.stance.terms)
+        contested = {
+            issue: at for issue, at in contested.items() if not at.opening == at.offered == at.lawful
+        }
         for issue, at in contested.items():
-            if at.opening == at.offered == at.lawful:
-                continue
-            belief = self._belief(issue, at.opening, at.lawful)
-            if isinstance(belief, LabelBelief):
-                terms[issue] = label_term(at, belief, concession, self.parameters)
-            elif not self._is_better(issue, at.lawful, at.opening):
-                terms[issue] = ordered_term(at, belief, concession, rng)
+            terms[issue] = self._toward_need(issue, at, concession.needs, rng)
+        if concession.wants:
+            terms |= self._toward_wants(terms, contested, anchors, concession.wants, asked)
         return self.guard.repair(with_terms(frame, terms))
 
-    def matching(self, offer: Policy, anchors: Terms, last_bid: Policy, margin: float) -> Policy | None:
-        """The cheapest step from our last bid that we believe the rival likes as well as its own offer.
+    def _toward_need(self, issue: Issue, at: Positions, share: float, rng: Random) -> Constraint:
+        belief = self.belief(issue, at.opening, at.lawful)
+        if isinstance(belief, LabelBelief):
+            asks_more = not self._knows_what_is_better or self._likes_it_wide(issue) == (
+                direction(at.opening) > 0
+            )
+            shared = shared_labels(at, belief, share, self.parameters, asks_more=asks_more)
+            if shared is None and share >= 1:
+                return self._best_labels(at, belief)
+            return shared or label_term(at, belief, share, self.parameters)
+        if self.is_better(issue, at.lawful, at.opening):
+            return at.lawful
+        return ordered_term(at, belief, rivals_least(at, belief), share, rng)
 
-        It starts from the rival's best, and takes back first what wins the rival least for its cost to us.
-        """
-        if (best := self.rivals_best(offer, anchors)) is None:
-            return None
-        terms, standing = terms_of(best, self.stance.terms), terms_of(last_bid, self.stance.terms)
-        worth, asked, held = (
-            self._worth_to_rival(each, anchors)
-            for each in (terms, terms_of(offer, self.stance.terms), standing)
-        )
-        spare = sum(worth.values()) - sum(asked.values()) - margin * len(worth)
-        if spare < 0 or not worth:
-            return None
-        costs, held_costs = (self.distances(anchors, each, anchors) for each in (terms, standing))
-        wins = {issue: worth[issue] - held[issue] for issue in worth if issue in held}
-        savings = {issue: costs[issue] - held_costs[issue] for issue in wins}
-        for issue in sorted(wins, key=lambda issue: (round(wins[issue] - savings[issue], 6), -wins[issue])):
-            if savings[issue] > 0 and wins[issue] <= spare:
-                terms[issue] = standing[issue]
-                spare -= wins[issue]
-        return self.guard.repair(with_terms(best, terms))
+    def _toward_wants(
+        self, terms: Terms, contested: dict[Issue, Positions], anchors: Terms, share: float, asked: float
+    ) -> Terms:
+        """The changes that take a bid `share` of the way to what the rival asks, cheapest first."""
+        best = {}
+        for issue, at in contested.items():
+            belief = self.belief(issue, at.opening, at.lawful)
+            if isinstance(belief, BetaBelief):
+                best[issue] = rivals_best(at, belief)
+            elif not labels(at.opening).isdisjoint(belief.counts):
+                best[issue] = self._best_labels(at, belief)
+        held, worth = self.worth_to_rival(terms, anchors), self.worth_to_rival(best, anchors)
+        wins = {issue: won for issue in worth if issue in held and (won := worth[issue] - held[issue]) > 0}
+        paid, price = (self.distances(anchors, each, anchors) for each in (terms, best))
+        owed = share * min(sum(wins.values()), asked * len(held) - sum(held.values()))
+        changes = {}
+        for issue in sorted(wins, key=lambda issue: round((price[issue] - paid[issue]) / wins[issue], 6)):
+            if owed <= 0:
+                break
+            changes[issue] = term = best[issue]
+            if owed < wins[issue] and position(term) and position(terms[issue]):
+                value = between(issue.operand, terms[issue].values[0], term.values[0], owed / wins[issue])
+                changes[issue] = with_value(term, value)
+            owed -= wins[issue]
+        return changes
 
-    def _worth_to_rival(self, terms: Terms, anchors: Terms) -> dict[Issue, float]:
+    def ask(self, offer: Policy, anchors: Terms) -> float:
+        """What an offer is believed to be worth to the rival, from 0 to 1."""
+        worth = self.worth_to_rival(terms_of(offer, self.stance.terms), anchors)
+        return sum(worth.values()) / len(worth) if worth else 1.0
+
+    def worth_to_rival(self, terms: Terms, anchors: Terms) -> dict[Issue, float]:
         """How near each term comes to what the rival is believed to want, from 0 to 1."""
         worth = {}
         for issue, term in terms.items():
             if (anchor := anchors.get(issue)) is None or not are_comparable(anchor, term):
                 continue
-            belief = self._belief(issue, anchor, term)
+            belief = self.belief(issue, anchor, term)
             if isinstance(belief, BetaBelief):
                 worth[issue] = 1 - belief.distance(term.values[0], belief.farthest, anchor.values[0])
             else:
                 worth[issue] = jaccard(labels(term), belief.wanted())
         return worth
 
-    def rivals_best(self, offer: Policy, anchors: Terms) -> Policy | None:
-        """The lawful offer that we believe the rival likes best."""
-        return self._last_offer(offer, anchors, rivals_best, self._best_labels)
-
-    def at_our_limits(self, offer: Policy, anchors: Terms) -> Policy | None:
-        """All that we may give, even unasked, to make up for what we may not."""
-        return self._last_offer(offer, anchors, at_our_limit, self._best_labels)
-
-    def against_belief(self, offer: Policy, anchors: Terms) -> Policy | None:
-        """For a rival that asks for next to nothing and still refuses: its offers do not show its wishes."""
-        _, contested = self._contested(offer, anchors)
-        beliefs = ((at, self._belief(issue, at.opening, at.lawful)) for issue, at in contested.items())
-        modest = [
-            rivals_best(at, belief) != at_our_limit(at, belief)
-            for at, belief in beliefs
-            if isinstance(belief, BetaBelief)
-        ]
-        if not modest or not all(modest):
-            return None
-        return self._last_offer(offer, anchors, at_our_limit, unasked_labels)
-
     def _best_labels(self, at: Positions, belief: LabelBelief) -> Constraint:
         return rivals_best_labels(at, belief, self.parameters.max_set_k)
 
-    def _last_offer(
+    def last_offer(
         self,
         offer: Policy,
         anchors: Terms,
-        ordered: Callable[[Positions, BetaBelief], Constraint],
-        labelled: Callable[[Positions, LabelBelief], Constraint],
+        ordered: Callable[[Positions, BetaBelief], Constraint] = rivals_best,
+        labelled: Callable[[Positions, LabelBelief], Constraint] | None = None,
     ) -> Policy | None:
-        frame, contested = self._contested(offer, anchors)
+        """By default, the lawful offer that we believe the rival likes best."""
+        labelled = labelled or self._best_labels
+        frame, contested = self.contested(offer, anchors)
         if frame is None:
             return None
         terms = terms_of(frame, self.stance.terms)
         for issue, at in contested.items():
-            belief = self._belief(issue, at.opening, at.lawful)
+            belief = self.belief(issue, at.opening, at.lawful)
             terms[issue] = ordered(at, belief) if isinstance(belief, BetaBelief) else labelled(at, belief)
         return self.guard.repair(with_terms(frame, terms))
 
@@ -173,7 +177,7 @@ class Bidder:
         gains = (
             issue
             for issue in anchors.keys() & offered
-            if self._is_better(issue, offered[issue], anchors[issue])
+            if self.is_better(issue, offered[issue], anchors[issue])
         )
         for issue in gains:
             distances[issue] = 0.0
@@ -185,14 +189,14 @@ class Bidder:
             one, other = ours.get(issue), theirs.get(issue)
             if one is None or other is None or not are_comparable(one, other):
                 found[issue] = 1.0
-            elif isinstance(belief := self._belief(issue, one, other), LabelBelief):
+            elif isinstance(belief := self.belief(issue, one, other), LabelBelief):
                 found[issue] = 1 - jaccard(labels(one), labels(other))
             else:
                 anchor = anchors[issue] if issue in anchors and position(anchors[issue]) else one
                 found[issue] = belief.distance(one.values[0], other.values[0], anchor.values[0])
         return found
 
-    def _contested(self, offer: Policy, anchors: Terms) -> tuple[Policy | None, dict[Issue, Positions]]:
+    def contested(self, offer: Policy, anchors: Terms) -> tuple[Policy | None, dict[Issue, Positions]]:
         """The rival's offer made whole and lawful, and where each side stands on its issues."""
         whole = self.stance.completed(offer)
         frame = self.guard.repair(whole)
@@ -208,7 +212,7 @@ class Bidder:
                 )
         return frame, contested
 
-    def _belief(self, issue: Issue, ours: Constraint, theirs: Constraint) -> Belief:
+    def belief(self, issue: Issue, ours: Constraint, theirs: Constraint) -> Belief:
         """The belief on an issue. It starts afresh if the terms are no longer of its sort."""
         name = self._names.get(issue) or self._names.setdefault(issue, str(issue))
         belief = self.beliefs.get(name)
@@ -222,12 +226,14 @@ class Bidder:
         self.beliefs[name] = belief
         return belief
 
-    def _is_better(self, issue: Issue, term: Constraint, opening: Constraint) -> bool:
+    def is_better(self, issue: Issue, term: Constraint, opening: Constraint) -> bool:
         """Whether a bound gives our role more than we opened with."""
         if not (self._knows_what_is_better and position(term) and are_comparable(term, opening)):
             return False
         if not direction(term) or direction(term) != direction(opening):
             return False
         widening = (measure(term.values[0]).amount - measure(opening.values[0]).amount) * direction(term)
-        likes_it_wide = (self.stance.role == "assignee") != (issue.rule.kind == "prohibition")
-        return widening > 0 if likes_it_wide else widening < 0
+        return widening > 0 if self._likes_it_wide(issue) else widening < 0
+
+    def _likes_it_wide(self, issue: Issue) -> bool:
+        return (self.stance.role == "assignee") != (issue.rule.kind == "prohibition")

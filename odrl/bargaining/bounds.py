@@ -7,17 +7,18 @@ from odrl.bargaining.issues import RuleKey, are_comparable, terms_by_operand
 from odrl.bargaining.steps import gap, jaccard, measure, neighbours, with_labels, with_value
 from odrl.checking import Limit, Limits
 from odrl.checking.clauses import action_of, by_action, clauses_of
-from odrl.checking.meaning import all_of, rule_region
+from odrl.checking.meaning import Convention, all_of, multipliers, rule_region
 from odrl.checking.published import term_passes
 from odrl.checking.regions import only, surely_meets, unite
 from odrl.checking.strict import Test, bans_enough, bans_no_more, reaches, stays_within
 from odrl.policies.model import Constraint, Rule, Value, all_rules, leaves, own_conditions
 from odrl.policies.values import label, labels, position, quantity
-from odrl.policies.vocabulary import DUTY_KINDS, includes
+from odrl.policies.vocabulary import DUTY_KINDS, MULTIPLIERS, includes
 
 Group = tuple[Constraint, ...]
 _MOST_CANDIDATES = 300
 _MOST_REMEMBERED = 2_000
+_EACH_OPERAND_ALONE = Convention(multiplies=False)
 
 
 class Bounds:
@@ -49,7 +50,10 @@ class Bounds:
                     lambda group: bool(group) and all(term_passes(*pair) for pair in product(hard, group))
                 )
             return
-        region = only(unite(map(rule_region, rules)), self.operand)
+        region = only(unite(rule_region(rule, _EACH_OPERAND_ALONE) for rule in rules), self.operand)
+        if self.operand in MULTIPLIERS and all(map(multipliers, rules)):
+            self._tests.append(lambda group: any(all_of(group) == all_of(hard) for hard in groups))
+            return
         test: Test
         if key.kind == "prohibition":
             test = bans_enough if limit.role == "assigner" else bans_no_more

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from odrl.bargaining.beliefs import BetaBelief, LabelBelief
 from odrl.bargaining.bounds import Bounds
-from odrl.bargaining.issues import are_comparable
 from odrl.bargaining.parameters import Parameters
 from odrl.bargaining.steps import between, gap, jaccard, measure, with_labels, with_value
 from odrl.policies.model import Constraint, Value
-from odrl.policies.values import label, labels, position
+from odrl.policies.values import label, labels
 
 # How many labels, offered by the rival and not, are combined into candidate sets.
 _MOST_SEEN, _MOST_UNSEEN = 6, 3
@@ -28,12 +27,14 @@ class Positions(NamedTuple):
     bounds: Bounds
 
 
-def ordered_term(at: Positions, belief: BetaBelief, concession: float, rng: Random) -> Constraint:
-    """Moves toward the rival's best lawful value: faster where it stands firm, never past what it asks."""
+def ordered_term(
+    at: Positions, belief: BetaBelief, goal: Constraint, concession: float, rng: Random
+) -> Constraint:
+    """Moves toward a lawful goal: faster where it stands firm, never past what it asks."""
     firmness = belief.sample(rng)
     share = concession * (firmness + (1 - firmness) * concession)
     start, asked = at.opening.values[0], at.lawful.values[0]
-    value = between(at.opening.operand, start, rivals_best(at, belief).values[0], share)
+    value = between(at.opening.operand, start, goal.values[0], share)
     origin, moved, needed = measure(start), measure(value), measure(asked)
     if (moved.amount - origin.amount) * (needed.amount - origin.amount) < 0:
         value = between(at.opening.operand, start, asked, share)
@@ -44,10 +45,15 @@ def ordered_term(at: Positions, belief: BetaBelief, concession: float, rng: Rand
 
 def rivals_best(at: Positions, belief: BetaBelief) -> Constraint:
     """The rival's farthest demand, moved just inside our hard policy."""
-    return _lawful_value(at, belief.farthest) or at.lawful
+    return lawful_value(at, belief.farthest) or at.lawful
 
 
-def _lawful_value(at: Positions, value: Value) -> Constraint | None:
+def rivals_least(at: Positions, belief: BetaBelief) -> Constraint:
+    """The rival's most modest demand, moved just inside our hard policy."""
+    return (belief.nearest and lawful_value(at, belief.nearest)) or at.lawful
+
+
+def lawful_value(at: Positions, value: Value) -> Constraint | None:
     moved = at.bounds.nearest((with_value(at.lawful, value),))
     if (
         moved
@@ -56,21 +62,6 @@ def _lawful_value(at: Positions, value: Value) -> Constraint | None:
     ):
         return moved[0]
     return None
-
-
-def at_our_limit(at: Positions, belief: BetaBelief) -> Constraint:
-    """Our hard bound, if it lies the rival's way, even where the rival has asked for less."""
-    best = rivals_best(at, belief)
-    origin = measure(at.opening.values[0]).amount
-    asked = measure(belief.farthest).amount - origin
-    edges = [
-        hard.values[0]
-        for hard in at.bounds.hard_terms
-        if (edge := position(hard)) and are_comparable(hard, best) and (edge.amount - origin) * asked >= 0
-    ]
-    if len(edges) != 1:
-        return best
-    return _lawful_value(at, edges[0]) or best
 
 
 def label_term(at: Positions, belief: LabelBelief, concession: float, parameters: Parameters) -> Constraint:
@@ -96,13 +87,36 @@ def label_term(at: Positions, belief: LabelBelief, concession: float, parameters
         if jaccard(frozenset(chosen), offered) >= parameters.jaccard_snap_threshold:
             chosen = list(map(label, at.offered.values))
     kept = sorted(chosen, key=lambda name: -scores[name])[: 1 if single else parameters.max_set_k]
-    term = with_labels(_template(at), (value for name, value in known.items() if name in kept))
+    term = with_labels(template_of(at), (value for name, value in known.items() if name in kept))
     if labels(term) == labels(at.lawful):
         term = at.lawful
     # Some changes cost us more than they win the rival, and so may a repair. They wait for the last offers.
     wanted, bid = belief.wanted() or offered, labels(term)
     is_wasteful = jaccard(own, bid) + jaccard(bid, wanted) < 1 + jaccard(own, wanted) - _WASTE_ALLOWED
     return term if not is_wasteful and at.bounds.allow((term,)) else at.opening
+
+
+def shared_labels(
+    at: Positions, belief: LabelBelief, concession: float, parameters: Parameters, *, asks_more: bool
+) -> Constraint | None:
+    """Our own labels, where the rival has offered some of them too. None where it has not.
+
+    With `asks_more`, each label is something that the rival gives. It may be unable to give one that it
+    has never offered, so those leave as their scores fall.
+    """
+    own, offered = labels(at.opening), labels(at.offered)
+    shared = own & (offered | belief.counts.keys() if parameters.lr else offered)
+    if not shared or _takes_one_label(at):
+        return None
+    # A rival may add our labels to its own to please us, and still need one of its own.
+    if not asks_more and not offered <= own and own.isdisjoint(belief.wanted() or offered):
+        return None
+    if jaccard(own, offered) >= parameters.jaccard_snap_threshold and labels(at.lawful) == offered:
+        return at.lawful
+    scores = {name: 1 - concession * (1 - belief.inclusion_probability(name)) for name in own - shared}
+    leaving = {name for name in scores if asks_more and (scores[name] < parameters.tau_in or concession >= 1)}
+    term = with_labels(template_of(at), (value for value in at.opening.values if label(value) not in leaving))
+    return term if at.bounds.allow((term,)) else None
 
 
 def rivals_best_labels(at: Positions, belief: LabelBelief, max_set_k: int) -> Constraint:
@@ -112,7 +126,7 @@ def rivals_best_labels(at: Positions, belief: LabelBelief, max_set_k: int) -> Co
     """
     if not belief.offers:
         return at.lawful
-    template = _template(at)
+    template = template_of(at)
     sources = (*at.opening.values, *at.offered.values, *at.bounds.labels_like(template))
     known = {name: Value(name) for name in belief.counts} | {label(value): value for value in sources}
     ranked = sorted(known, key=lambda name: (-belief.counts.get(name, 0), belief.probes.get(name, 0)))
@@ -131,23 +145,17 @@ def rivals_best_labels(at: Positions, belief: LabelBelief, max_set_k: int) -> Co
     return at.lawful
 
 
-def unasked_labels(at: Positions, belief: LabelBelief) -> Constraint:
-    """Those of our labels that the rival has not asked for, in case it asks for what it does not want."""
-    unasked = [value for value in at.opening.values if belief.inclusion_probability(label(value)) < 0.5]
-    return with_labels(_template(at), unasked) if unasked else at.lawful
-
-
 def _has_no_common_ground(at: Positions, belief: LabelBelief) -> bool:
     """Whether the labels that the rival wants are barred to us, and none of them is ours."""
     wanted = belief.wanted()
     if not wanted or not labels(at.opening).isdisjoint(wanted):
         return False
-    return not at.bounds.allow((with_labels(_template(at), map(Value, sorted(wanted))),))
+    return not at.bounds.allow((with_labels(template_of(at), map(Value, sorted(wanted))),))
 
 
 def _takes_one_label(at: Positions) -> bool:
     return at.opening.operator in ("eq", "neq") and at.lawful.operator in ("eq", "neq")
 
 
-def _template(at: Positions) -> Constraint:
+def template_of(at: Positions) -> Constraint:
     return at.opening if at.lawful.operator in ("eq", "neq") else at.lawful

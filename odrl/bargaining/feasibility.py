@@ -8,6 +8,9 @@ from odrl.bargaining.repair import Guard
 from odrl.bargaining.stance import Stance
 from odrl.checking import Limit, Reading, limits_of
 from odrl.checking.clauses import by_action, clauses_of
+from odrl.checking.meaning import identity
+from odrl.policies.files import naming
+from odrl.policies.limits import bargainable, checkable
 from odrl.policies.model import Constraint, Document, Policy, Rule, all_conditions, all_rules, leaves, spread
 from odrl.policies.reader import read_policy
 from odrl.policies.sentences import describe_condition
@@ -22,7 +25,7 @@ class Feasibility(NamedTuple):
     witness: Document | None = None
     """An `odrl:Agreement` that is lawful for both."""
     clashes: tuple[str, ...] = ()
-    """Where the hard policies exclude each other, in words."""
+    """Where the hard policies or the openings' targets exclude each other, in words."""
 
 
 def find_lawful_deal(
@@ -34,8 +37,15 @@ def find_lawful_deal(
 ) -> Feasibility:
     [assigner] = limits_of(hard_provider, "assigner", reading)
     [assignee] = limits_of(hard_consumer, "assignee", reading)
+    for hard in (assigner.hard, assignee.hard):
+        with naming("hard policy"):
+            checkable(hard)
+    with naming("opening"):
+        provider, consumer = (bargainable(read_policy(opening)) for opening in (provider, consumer))
+    if clash := different_assets(provider, consumer):
+        return Feasibility(False, None, (clash,))
     guard = Guard((assigner, assignee))
-    openings = [laid_out(read_policy(opening)) for opening in (provider, consumer)]
+    openings = [laid_out(opening) for opening in (provider, consumer)]
     for start in (*openings, laid_out(assigner.hard), laid_out(assignee.hard)):
         if start.rules and (deal := guard.repair(start)):
             signed = Stance(openings[0], assigner.hard, "assigner", reading).signed(deal)
@@ -44,6 +54,25 @@ def find_lawful_deal(
                 return Feasibility(True, witness)
     clashes = find_clashes(assigner.hard, assignee.hard, reading)
     return Feasibility(False if clashes else None, None, clashes)
+
+
+def different_assets(provider: Policy, consumer: Policy) -> str | None:
+    """Says so if the openings name their targets, and have none in common."""
+    offered, wanted = _targets(provider), _targets(consumer)
+    if not (offered and wanted and offered.isdisjoint(wanted)):
+        return None
+    return (
+        f"the openings are about different assets. The provider offers {', '.join(sorted(offered)[:5])}, "
+        f"and the consumer asks for {', '.join(sorted(wanted)[:5])}. Give both the same target."
+    )
+
+
+def _targets(opening: Policy) -> set[str]:
+    """Empty if a permission has none, since that one may concern any asset."""
+    rules = spread(opening).rules
+    granting = [rule for rule in rules if rule.kind == "permission"] or rules
+    targets = [dict(rule.relations).get("target", ()) for rule in granting]
+    return {identity(target) for some in targets for target in some} if all(targets) else set()
 
 
 def find_clashes(hard_provider: Policy, hard_consumer: Policy, reading: Reading) -> tuple[str, ...]:
@@ -70,7 +99,7 @@ def _strict_clashes(assigner: Limit, assignee: Limit) -> Iterator[str]:
             trials.append((with_rules(least_asked, granted), rules + others))
     for most_given, hard in trials:
         for breach in Limit(Policy(hard), "assignee", "strict").violations(most_given):
-            if all(map(_is_plain, all_rules(breach.hard + breach.agreed))):
+            if breach.hard and all(map(_is_plain, all_rules(breach.hard + breach.agreed))):
                 place = f'{breach.kind} "{breach.action}"' + (f", {breach.operand}" if breach.operand else "")
                 yield (
                     f"{place}: the hard policies exclude each other. "

@@ -14,9 +14,11 @@ from odrl.bargaining.issues import (
     with_rules,
 )
 from odrl.checking import Limits, Violation, is_lawful, violations
-from odrl.checking.clauses import action_of, brings_unseen_rules
-from odrl.policies.model import Constraint, Policy, Rule, all_rules, leaves, own_conditions, spread
-from odrl.policies.vocabulary import RULE_KINDS, overlap
+from odrl.checking.clauses import action_of
+from odrl.checking.unread import unmatched
+from odrl.policies.model import Constraint, Extras, Policy, Rule, all_rules, leaves, own_conditions, spread
+from odrl.policies.properties import is_unknown, without_properties
+from odrl.policies.vocabulary import DUTY_KINDS, MULTIPLIED, MULTIPLIERS, RULE_KINDS, overlap
 
 _MOST_TRIALS = 200
 
@@ -44,7 +46,7 @@ class Guard:
         """
         if self.allows(policy):
             return policy
-        policy = self._with_values_moved(laid_out(policy))
+        policy = self._with_values_moved(self._without_unread(laid_out(policy)))
         tried = {policy}
         while found := violations(policy, self.limits):
             level = None
@@ -66,6 +68,24 @@ class Guard:
                 candidate = level
             policy = candidate
         return policy
+
+    def _without_unread(self, policy: Policy) -> Policy:
+        """Without what the strict check cannot read, and the hard policy lacks."""
+        found = {
+            unknown.name if unknown.name != "@context" else unknown.value
+            for limit in self.limits
+            if limit.reading == "strict" and limit.hard.rules
+            for _, unknown in unmatched(policy, limit.hard)
+        }
+        policy = policy._replace(undefined=())
+        if not found:
+            return policy
+        policy = edited(policy, lambda key, rule: without_properties(rule, found) if rule.actions else None)
+        return policy._replace(
+            shared=without_properties(policy.shared, found),
+            conflict=None if "conflict" in found else policy.conflict,
+            context=tuple(address for address in policy.context if address not in found),
+        )
 
     def _with_values_moved(self, policy: Policy) -> Policy:
         blamed: dict[tuple[str, str], dict[str, bool]] = {}
@@ -94,10 +114,9 @@ class Guard:
 
     def _edits(self, policy: Policy, violation: Violation) -> Iterator[Policy]:
         """Changes that might mend a violation, the least drastic first."""
-        if violation.cause == "unseen":
-            yield _without_unseen_rules(policy)
+        if not violation.hard:
             return
-        if violation.cause == "still_granted":
+        if violation.cause in ("still_granted", "void"):
             yield policy._replace(conflict=None)
         involved = {(rule.kind, action_of(rule)) for rule in violation.agreed}
         keys = [key for key in rules_of(policy) if key[:2] in involved]
@@ -106,7 +125,7 @@ class Guard:
         for base in dict.fromkeys([policy, spread(policy)]):
             if violation.kind not in RULE_KINDS:
                 yield self._with_hard_duties(base, violation.hard[0])
-            for change in (_without_conditions, _narrowed_to, _replaced_by):
+            for change in (_matched_to, _without_conditions, _narrowed_to, _replaced_by):
                 for hard in violation.hard[:8]:
                     yield from (_applied(base, chosen, partial(change, hard)) for chosen in choices)
             if violation.kind in RULE_KINDS and violation.cause != "grants_more":
@@ -157,7 +176,25 @@ def _placed(hard: Rule, policy: Policy) -> Rule:
     """A hard rule as a rule of this policy. Its notes and its identifier stay private."""
     relations = tuple(pair for pair in hard.relations if pair not in policy.shared.relations)
     duties = tuple(_placed(duty, Policy()) for duty in hard.duties)
-    return hard._replace(relations=relations, duties=duties, extras=())
+    return hard._replace(relations=relations, duties=duties, extras=_terms_among(hard.extras))
+
+
+def _terms_among(extras: Extras) -> Extras:
+    return tuple(pair for pair in extras if is_unknown(*pair))
+
+
+def _matched_to(hard: Rule, rule: Rule) -> Rule:
+    """Takes over what must match the hard rule: multipliers, unknown properties, a duty's parties."""
+    if (rule.kind in DUTY_KINDS) != (hard.kind in DUTY_KINDS) or not rule.actions:
+        return rule
+    if not MULTIPLIED.isdisjoint(_operands(hard)):
+        groups = {name: terms for name, terms in terms_by_operand(rule).items() if name not in MULTIPLIERS}
+        groups |= {name: terms for name, terms in terms_by_operand(hard).items() if name in MULTIPLIERS}
+        rule = rule_with_terms(rule, groups, _operands(hard._replace(constraints=())))
+    if rule.kind in DUTY_KINDS:
+        kept = {name: who for name, who in rule.relations if name in ("assigner", "assignee", "target")}
+        rule = rule._replace(relations=tuple(sorted((kept | dict(hard.relations)).items())))
+    return rule._replace(extras=tuple(sorted((dict(rule.extras) | dict(_terms_among(hard.extras))).items())))
 
 
 def _without_conditions(hard: Rule, rule: Rule) -> Rule:
@@ -194,15 +231,7 @@ def _narrowed_to(hard: Rule, rule: Rule) -> Rule:
 def _replaced_by(hard: Rule, rule: Rule) -> Rule:
     if (rule.kind in RULE_KINDS[:2] or hard.kind in RULE_KINDS[:2]) and rule.kind != hard.kind:
         return rule
-    inherited = {} if rule.kind == "prohibition" else dict(rule.relations)
+    inherited = dict(rule.relations) if rule.kind == "permission" else {}
     relations = tuple(sorted((inherited | dict(hard.relations)).items()))
     duties = _placed(hard, Policy()).duties or rule.duties
-    return Rule(rule.kind, hard.actions, relations, hard.constraints, duties)
-
-
-def _without_unseen_rules(policy: Policy) -> Policy:
-    def cleaned(rule: Rule) -> Rule:
-        return rule._replace(extras=tuple(pair for pair in rule.extras if not brings_unseen_rules(*pair)))
-
-    policy = edited(policy, lambda key, rule: cleaned(rule) if rule.actions else None)
-    return policy._replace(shared=cleaned(policy.shared))
+    return Rule(rule.kind, hard.actions, relations, hard.constraints, duties, _terms_among(hard.extras))

@@ -18,8 +18,8 @@ from odrl.bargaining.issues import (
     with_terms,
 )
 from odrl.checking import Reading, Role
-from odrl.checking.clauses import brings_unseen_rules
 from odrl.checking.meaning import all_of, identity
+from odrl.checking.unread import brings_unseen_rules
 from odrl.policies.model import (
     Condition,
     Constraint,
@@ -32,10 +32,10 @@ from odrl.policies.model import (
     own_conditions,
     spread,
 )
+from odrl.policies.properties import is_descriptive
 from odrl.policies.values import position
 from odrl.policies.vocabulary import DUTY_KINDS
 
-_ANNOTATIONS = ("@", "dc:", "dct:", "dcterms:", "rdfs:", "skos:", "odrl:uid", "timestamp", "dspace:timestamp")
 _NO_RULE = Rule("")
 
 
@@ -97,13 +97,13 @@ class Stance:
         return with_terms(offer, self.terms | terms, self.refining)
 
     def signed(self, bid: Policy) -> Policy:
-        """The bid as an offer of ours: under our identifier and our prefixes."""
+        """The bid as an offer of ours: under our identifier and our notes."""
         own = self.opening
         extras = [pair for pair in own.shared.extras if _is_annotation(pair[0])]
         extras += [pair for pair in bid.shared.extras if not _is_annotation(pair[0])]
-        remote = tuple(entry for entry in bid.context if entry.startswith('"') and entry not in own.context)
+        contexts = tuple(dict.fromkeys(bid.context + own.context))
         shared = bid.shared._replace(extras=tuple(sorted(extras)))
-        return Policy(bid.rules, shared, "Offer", bid.conflict, remote + own.context)
+        return Policy(bid.rules, shared, "Offer", bid.conflict, contexts, coined=own.coined | bid.coined)
 
     def _without_unrequested(self, offer: Policy) -> Policy:
         present = rules_of(offer)
@@ -233,7 +233,7 @@ def _tally(keys: Iterable[RuleKey]) -> Counter[tuple[str, str]]:
 
 
 def _is_annotation(key: str) -> bool:
-    return key.startswith(_ANNOTATIONS)
+    return is_descriptive(key) and key != "profile"
 
 
 def _matched(theirs: Extras, ours: Extras) -> Extras:

@@ -7,6 +7,7 @@ from odrl.checking.published import published_violations
 from odrl.checking.strict import strict_violations
 from odrl.checking.violations import ROLES, Reading, Role, Violation
 from odrl.policies.files import naming
+from odrl.policies.limits import checkable
 from odrl.policies.model import Document, Policy
 from odrl.policies.reader import read_policy
 
@@ -70,8 +71,10 @@ def explain_hard_violations(
 
 
 def _read_and_check(agreement: Document | Policy, limits: Limits) -> list[Violation]:
+    with naming("hard policy"):
+        checkable(limits[0].hard)
     with naming("agreement"):
-        return violations(read_policy(agreement), limits)
+        return violations(checkable(read_policy(agreement)), limits)
 
 
 @lru_cache(maxsize=512)

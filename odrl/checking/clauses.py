@@ -5,10 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from odrl.policies.model import Constraint, Named, Policy, Rule, all_conditions, all_rules, leaves, spread
+from odrl.policies.properties import declared_inclusions
 from odrl.policies.values import quantity
-from odrl.policies.vocabulary import BOUNDS, RULE_KINDS, same_action
-
-_BRINGS_RULES = frozenset({"inheritFrom", *RULE_KINDS})
+from odrl.policies.vocabulary import BOUNDS, RULE_KINDS, Inclusions, same_action
 
 
 class Form(NamedTuple):
@@ -25,8 +24,7 @@ class Clauses(NamedTuple):
     permissions: tuple[Rule, ...]
     prohibitions: tuple[Rule, ...]
     obligations: tuple[Rule, ...]
-    unseen: frozenset[tuple[str, str]]
-    """What brings in rules that cannot be read: a parent policy, or a rule given by its name alone."""
+    inclusions: Inclusions
     forms: frozenset[Form]
 
 
@@ -42,34 +40,25 @@ def by_action(clauses: tuple[Rule, ...]) -> dict[str, tuple[Rule, ...]]:
     return groups
 
 
-def brings_unseen_rules(key: str, text: str) -> bool:
-    return key in _BRINGS_RULES and text not in ("[]", "null")
-
-
 @lru_cache(maxsize=512)
 def clauses_of(policy: Policy, widest: bool = False) -> Clauses:
-    """With `widest`, a permission that has its own target or party keeps the policy's as well.
+    """With `widest`, a permission that has its own action, target or party keeps the policy's as well.
 
     Readers differ on whether the rule's replaces the policy's, and an assigner must be safe with both.
     """
     rules = spread(policy).rules
-    if widest and policy.shared.relations:
+    if widest and (policy.shared.relations or policy.shared.actions):
         rules = tuple(_widened(rule, policy.shared) if rule.kind == "permission" else rule for rule in rules)
-    unseen = {pair for pair in policy.shared.extras if brings_unseen_rules(*pair)}
+    inclusions: set[tuple[str, str]] = set()
     forms: set[Form] = set()
     for rule in all_rules(rules):
-        if rule.extras:
-            unseen.update(
-                (key, text)
-                for key, text in rule.extras
-                if brings_unseen_rules(key, text) or (key == "@id" and not rule.actions)
-            )
+        inclusions.update(declared_inclusions(rule))
         forms |= _forms(rule)
     clauses = [clause for rule in rules for clause in _split(rule)]
     permissions, prohibitions, obligations = (
         tuple(clause for clause in clauses if clause.kind == kind) for kind in RULE_KINDS
     )
-    return Clauses(permissions, prohibitions, obligations, frozenset(unseen), frozenset(forms))
+    return Clauses(permissions, prohibitions, obligations, frozenset(inclusions), frozenset(forms))
 
 
 @lru_cache(maxsize=4096)
@@ -101,4 +90,4 @@ def _widened(rule: Rule, shared: Rule) -> Rule:
     relations = tuple(
         (name, tuple(dict.fromkeys(entities + inherited.get(name, ())))) for name, entities in rule.relations
     )
-    return rule._replace(relations=relations)
+    return rule._replace(actions=tuple(dict.fromkeys(rule.actions + shared.actions)), relations=relations)

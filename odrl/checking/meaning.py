@@ -5,9 +5,21 @@ from typing import NamedTuple
 
 from odrl.checking.regions import EVERYTHING, UNKNOWN_OPERAND, Axis, Box, Region, intersect, subtract, unite
 from odrl.checking.sets import AFTER, BEFORE, Cut, Labels, Ranges, ValueSet, spans
-from odrl.policies.model import Condition, Constraint, Logical, Named, Reference, Rule, Value
+from odrl.policies.model import (
+    Condition,
+    Constraint,
+    Logical,
+    Named,
+    Reference,
+    Rule,
+    Value,
+    conjuncts,
+    leaves,
+    own_conditions,
+)
+from odrl.policies.properties import unknown_in
 from odrl.policies.values import Quantity, is_decidable, label, labels, point, quantity
-from odrl.policies.vocabulary import BOUNDS, EXCLUSIONS, UPPER_BOUNDS
+from odrl.policies.vocabulary import BOUNDS, EXCLUSIONS, MULTIPLIED, MULTIPLIERS, UPPER_BOUNDS
 
 _HOLDS = Labels(False, frozenset({"holds"}))
 
@@ -19,6 +31,8 @@ class Convention(NamedTuple):
     long_months: bool = False
     codes: frozenset[str] = frozenset()
     """The operands whose numbers are labels like any other, as in the versions "2" and "beta"."""
+    multiplies: bool = True
+    """Whether `unitOfCount` and `timeInterval` are part of an amount, or operands like any other."""
 
 
 USUAL = Convention()
@@ -27,7 +41,12 @@ USUAL = Convention()
 @lru_cache(maxsize=4096)
 def rule_region(rule: Rule, convention: Convention = USUAL) -> Region:
     """The uses that a rule with a single action covers, apart from which action that is."""
-    region = all_of(rule.constraints + rule.actions[0].refinements, convention)
+    conditions = own_conditions(rule)
+    if convention.multiplies and (per := multipliers(rule)):
+        conditions = _multiplied(conditions, per)
+    region = all_of(conditions, convention)
+    if unknowns := unknown_in(rule):
+        region = intersect(region, (Box({Axis(UNKNOWN_OPERAND, each): _HOLDS for each in sorted(unknowns)}),))
     for relation, entities in rule.relations:
         region = intersect(region, unite(_entity_region(relation, entity, convention) for entity in entities))
     return region
@@ -45,7 +64,48 @@ def identity(entity: Named) -> str:
 
 def _entity_region(relation: str, entity: Named, convention: Convention) -> Region:
     named = Box({Axis(relation, "label"): Labels(False, frozenset({identity(entity)}))})
-    return intersect((named,), all_of(entity.refinements, convention))
+    # A refinement picks which assets or parties are meant. It is no limit on their use.
+    picked = tuple(
+        Box(
+            {_axis_of(relation, axis): values for axis, values in box.limits.items()},
+            tuple((_axis_of(relation, axis), values) for axis, values in box.required),
+        )
+        for box in all_of(entity.refinements, convention)
+    )
+    return intersect((named,), picked)
+
+
+def _axis_of(relation: str, axis: Axis) -> Axis:
+    if axis.operand == UNKNOWN_OPERAND:
+        return Axis(UNKNOWN_OPERAND, (relation, axis.scale))
+    return Axis(f"{relation}'s {axis.operand}", axis.scale)
+
+
+def multipliers(rule: Rule) -> list[Constraint]:
+    """The terms that multiply the rule's count or price, if it has one."""
+    terms = [leaf for leaf in leaves(own_conditions(rule)) if isinstance(leaf, Constraint)]
+    found = [term for term in terms if term.operand in MULTIPLIERS]
+    return found if found and any(term.operand in MULTIPLIED for term in terms) else []
+
+
+def _multiplied(conditions: tuple[Condition, ...], per: list[Constraint]) -> tuple[Condition, ...]:
+    """Makes the multipliers part of each amount's unit, so that they must match as units do."""
+    measure = sorted({_essentials(term) for term in per})
+
+    def measured(condition: Condition) -> Condition:
+        if isinstance(condition, Logical):
+            return condition._replace(members=tuple(map(measured, condition.members)))
+        if isinstance(condition, Constraint) and condition.operand in MULTIPLIED:
+            return condition._replace(unit=f"{condition.unit} per {measure}")
+        return condition
+
+    return tuple(measured(condition) for condition in conjuncts(conditions) if condition not in per)
+
+
+def _essentials(term: Constraint) -> str:
+    is_point = term.operator in ("isAnyOf", "isAllOf") and term.listed and len(labels(term)) == 1
+    operator = "eq" if is_point else term.operator
+    return repr((term.operand, operator, sorted(labels(term)), term.unit, term.by_reference))
 
 
 @lru_cache(maxsize=16_384)

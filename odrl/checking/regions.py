@@ -8,7 +8,7 @@ that cannot be decided. Treating those as unrelated can only make `covers` and `
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple, TypeAlias
 
-from odrl.checking.sets import ValueSet, is_within, join
+from odrl.checking.sets import Ranges, ValueSet, is_within, join
 from odrl.policies.model import PolicyError
 
 MAX_BOXES = 1_024
@@ -146,7 +146,7 @@ def _surely_meets(agreed: Box, hard: Box) -> bool:
         return False
     differing: dict[str, list[Axis]] = {}
     for axis, values in both.limits.items():
-        if axis == ("count", ("number", None)) and not values.has_whole_number():
+        if axis.operand == "count" and isinstance(values, Ranges) and not values.has_whole_number():
             return False
         if agreed.limits.get(axis) != hard.limits.get(axis):
             differing.setdefault(axis.operand, []).append(axis)

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from odrl.checking.clauses import Clauses, Form, action_of, by_action, clauses_of
 from odrl.checking.meaning import Convention, identity, rule_region
+from odrl.checking.parties import strangers
 from odrl.checking.regions import (
     Region,
     covers,
@@ -16,9 +17,10 @@ from odrl.checking.regions import (
     surely_meets,
     unite,
 )
+from odrl.checking.unread import unread_violations
 from odrl.checking.violations import Role, Violation
-from odrl.policies.model import Constraint, Policy, Rule, all_conditions, all_rules, leaves
-from odrl.policies.vocabulary import SCALE_OF_OPERAND, includes, overlap
+from odrl.policies.model import Constraint, Policy, Rule, all_rules, leaves, own_conditions
+from odrl.policies.vocabulary import SCALE_OF_OPERAND, Inclusions, includes, overlap
 
 Rules = tuple[Rule, ...]
 Test = Callable[[Region, Region], bool]
@@ -41,23 +43,35 @@ def bans_no_more(agreed: Region, hard: Region) -> bool:
 
 
 def strict_violations(agreement: Policy, hard: Policy, role: Role) -> list[Violation]:
+    found = [*unread_violations(agreement, hard), *_in_each_reading(agreement, hard, role)]
+    return list(dict.fromkeys(found))
+
+
+def _in_each_reading(agreement: Policy, hard: Policy, role: Role) -> list[Violation]:
+    """Where readers differ, the agreement must be lawful for each."""
     found = _violations(agreement, hard, role, widest=role == "assigner")
+    shared = agreement.shared
     if role == "assigner" and not found and clauses_of(hard, True) != clauses_of(hard, False):
         # A hard rule's own target may replace the policy's, which allows less than having both.
-        return _violations(agreement, hard, role, widest=False)
+        found = _violations(agreement, hard, role, widest=False)
+    if not found and (shared.constraints or shared.duties):
+        # ODRL puts a constraint or a duty on a rule. Some readers ignore one that stands on the policy.
+        ignoring = [shared._replace(constraints=(), duties=())]
+        ignoring += [shared._replace(constraints=()), shared._replace(duties=())]
+        for rest in dict.fromkeys(each for each in ignoring if each != shared):
+            found = found or _in_each_reading(agreement._replace(shared=rest), hard, role)
     return found
 
 
 def _violations(agreement: Policy, hard: Policy, role: Role, widest: bool) -> list[Violation]:
     agreed, limits = clauses_of(agreement, widest), clauses_of(hard, widest)
-    found: dict[Violation, None] = {}
-    if hard.rules:
-        for key, text in sorted(agreed.unseen - limits.unseen):
-            found[Violation("unseen", (), operand=f'"{key}": {text[:200]}')] = None
-    for convention in _conventions(agreed.forms | limits.forms):
-        check = _Check(agreed, limits, agreement.conflict == "perm", convention)
-        found |= dict.fromkeys(check.for_assigner() if role == "assigner" else check.for_assignee())
-    return list(found)
+    found: list[Violation] = []
+    # What an agreement declares about its own actions may count against it, and never for it.
+    for inclusions in dict.fromkeys([limits.inclusions | agreed.inclusions, limits.inclusions]):
+        for convention in _conventions(agreed.forms | limits.forms):
+            check = _Check(agreed, limits, agreement.conflict, convention, inclusions)
+            found += check.for_assigner() if role == "assigner" else check.for_assignee()
+    return found
 
 
 @lru_cache(maxsize=256)
@@ -77,9 +91,16 @@ def _conventions(forms: frozenset[Form]) -> list[Convention]:
 
 
 class _Check:
-    def __init__(self, agreed: Clauses, hard: Clauses, permissions_win: bool, convention: Convention) -> None:
-        self.agreed, self.hard = agreed, hard
-        self.permissions_win, self.convention = permissions_win, convention
+    def __init__(
+        self,
+        agreed: Clauses,
+        hard: Clauses,
+        conflict: str | None,
+        convention: Convention,
+        inclusions: Inclusions,
+    ) -> None:
+        self.agreed, self.hard, self.convention, self.inclusions = agreed, hard, convention, inclusions
+        self.permissions_win, self.conflict_voids = conflict == "perm", conflict == "invalid"
 
     def for_assigner(self) -> Iterator[Violation]:
         for action, limits in by_action(self.hard.permissions).items():
@@ -87,18 +108,38 @@ class _Check:
         for action, limits in by_action(self.hard.prohibitions).items():
             yield from self._prohibits(action, limits)
         for required in self.hard.obligations:
-            yield from self._imposes(required, self.agreed.obligations)
+            yield from self._imposes(required, self.agreed.obligations, self.agreed.permissions)
 
     def for_assignee(self) -> Iterator[Violation]:
+        if self.conflict_voids and self.hard.permissions and (pair := next(self._conflicts(), None)):
+            yield Violation("void", self.hard.permissions[:1], pair)
         for action, needs in by_action(self.hard.permissions).items():
-            if permissions := _covering(self.agreed.permissions, action):
-                shown = permissions + _covering(self.agreed.prohibitions, action)
+            if permissions := self._covering(self.agreed.permissions, action):
+                shown = permissions + self._covering(self.agreed.prohibitions, action)
                 yield from self._blame("grants_less", reaches, self._granted(action), needs, shown)
             else:
                 yield Violation("missing", needs)
         for action, limits in by_action(self.hard.prohibitions).items():
             yield from self._bans_are_bearable(action, limits)
         yield from self._duties_are_bearable()
+
+    def _includes(self, broad: str, narrow: str) -> bool:
+        return includes(broad, narrow, self.inclusions)
+
+    def _overlap(self, one: str, other: str) -> bool:
+        return overlap(one, other, self.inclusions)
+
+    def _covering(self, rules: Rules, action: str) -> Rules:
+        return tuple(rule for rule in rules if includes(action_of(rule), action, self.inclusions))
+
+    def _conflicts(self) -> Iterator[Rules]:
+        """What is both prohibited and permitted, or both prohibited and required."""
+        for ban in self.agreed.prohibitions:
+            for rule in all_rules(self.agreed.permissions + self.agreed.obligations):
+                if self._overlap(action_of(rule), action_of(ban)) and not is_disjoint(
+                    self._region((rule,)), self._region((ban,))
+                ):
+                    yield rule, ban
 
     def _region(self, rules: Rules) -> Region:
         if len(rules) == 1:
@@ -107,15 +148,15 @@ class _Check:
 
     def _granted(self, action: str, permissions: Rules | None = None) -> Region:
         """What is granted of exactly this action. A narrower one may be granted more, or less."""
-        permitted = self._region(_covering(permissions or self.agreed.permissions, action))
+        permitted = self._region(self._covering(permissions or self.agreed.permissions, action))
         if self.permissions_win or not permitted:
             return permitted
-        return subtract(permitted, self._region(_covering(self.agreed.prohibitions, action)))
+        return subtract(permitted, self._region(self._covering(self.agreed.prohibitions, action)))
 
     def _within(self, action: str) -> list[str]:
         """The action, and the narrower ones that the agreement permits by name."""
         named = (action_of(rule) for rule in self.agreed.permissions)
-        return list(dict.fromkeys([action, *(name for name in named if includes(action, name))]))
+        return list(dict.fromkeys([action, *(name for name in named if self._includes(action, name))]))
 
     def _blame(self, cause: str, test: Test, agreed: Region, hard: Rules, shown: Rules) -> list[Violation]:
         """One violation for each operand that fails the test alone, or one for the rule if none does."""
@@ -137,7 +178,9 @@ class _Check:
         granted = tuple(box for name in narrower for box in self._granted(name))
         if not granted:
             return
-        permissions = tuple(rule for rule in self.agreed.permissions if overlap(action_of(rule), action))
+        permissions = tuple(
+            rule for rule in self.agreed.permissions if self._overlap(action_of(rule), action)
+        )
         yield from self._blame("grants_more", stays_within, granted, limits, permissions)
         if not any(limit.duties for limit in limits):
             return
@@ -153,7 +196,7 @@ class _Check:
             limit: [
                 breach
                 for duty in limit.duties
-                for breach in self._imposes(duty, _on_debtor(limit, duty, imposed))
+                for breach in self._imposes(duty, _on_debtor(limit, duty, imposed), (permission,))
             ]
             for limit in limits
         }
@@ -164,7 +207,7 @@ class _Check:
         return [breach for limit in touched for breach in unmet[limit]]
 
     def _prohibits(self, action: str, limits: Rules) -> Iterator[Violation]:
-        bans = _covering(self.agreed.prohibitions, action)
+        bans = self._covering(self.agreed.prohibitions, action)
         if not bans:
             yield Violation("missing", limits)
             return
@@ -174,32 +217,39 @@ class _Check:
         if self.permissions_win:
             granted = tuple(box for name in self._within(action) for box in self._granted(name))
             if not is_disjoint(granted, self._region(limits)):
-                shown = tuple(rule for rule in self.agreed.permissions if overlap(action_of(rule), action))
+                shown = tuple(
+                    rule for rule in self.agreed.permissions if self._overlap(action_of(rule), action)
+                )
                 yield Violation("still_granted", limits, shown)
         for limit in limits:
             for remedy in limit.duties:
-                backed = tuple(ban for ban in bans if not self._imposes(remedy, _duties(ban, remedy.kind)))
+                unmet = {ban: self._imposes(remedy, _duties(ban, remedy.kind), (ban,)) for ban in bans}
+                backed = tuple(ban for ban in bans if not unmet[ban])
                 if not covers(self._region(backed), self._region((limit,))):
-                    lacking = next(ban for ban in bans if ban not in backed)
-                    yield from self._imposes(remedy, _duties(lacking, remedy.kind))
+                    yield from next(filter(None, unmet.values()))
 
-    def _imposes(self, required: Rule, imposed: Rules) -> list[Violation]:
-        """Why none of the imposed duties is the required one: the faults of the one that comes closest."""
-        candidates = [duty for duty in imposed if includes(action_of(required), action_of(duty))]
-        faults = [self._faults(required, duty) for duty in candidates]
+    def _imposes(self, required: Rule, imposed: Rules, owed_for: Rules) -> list[Violation]:
+        """Why none of the imposed duties is the required one: the faults of the one that comes closest.
+
+        `owed_for` are the agreed rules whose parties and assets the duty must concern.
+        """
+        candidates = [duty for duty in imposed if self._includes(action_of(required), action_of(duty))]
+        faults = [self._faults(required, duty, owed_for) for duty in candidates]
         return min(faults, key=len, default=[Violation("missing", (required,))])
 
-    def _faults(self, required: Rule, duty: Rule) -> list[Violation]:
+    def _faults(self, required: Rule, duty: Rule, owed_for: Rules) -> list[Violation]:
         region = self._region((duty,))
         faults = self._blame("weaker_duty", stays_within, region, (required,), (duty,))
         if not faults and not surely_meets(region, self._region((required,))):
             faults = [Violation("impossible_duty", (required,), (duty,))]
-        known = {_subject(leaf) for leaf in leaves(all_conditions(required))}
+        known = {_subject(leaf) for leaf in leaves(own_conditions(required))}
         for subject in dict.fromkeys(map(_subject, leaves(duty.constraints))):
             if subject not in known:
                 faults.append(Violation("conditional_duty", (required,), (duty,), subject))
+        for relation in strangers(required, duty, owed_for, self.hard, self.agreed):
+            faults.append(Violation("other_party", (required,), (duty,), relation))
         for consequence in required.duties:
-            faults += self._imposes(consequence, _duties(duty, consequence.kind))
+            faults += self._imposes(consequence, _duties(duty, consequence.kind), owed_for)
         return faults
 
     def _bans_are_bearable(self, action: str, limits: Rules) -> list[Violation]:
@@ -207,18 +257,18 @@ class _Check:
         narrower = tuple(
             limit
             for limit in self.hard.prohibitions
-            if limit not in limits and includes(action, action_of(limit))
+            if limit not in limits and self._includes(action, action_of(limit))
         )
         bans = tuple(
             ban
             for ban in self.agreed.prohibitions
-            if overlap(action_of(ban), action) and not _covering(narrower, action_of(ban))
+            if self._overlap(action_of(ban), action) and not self._covering(narrower, action_of(ban))
         )
         # A ban on a broader action takes in other actions too, which no hard prohibition says can be borne.
         if broader := tuple(
             ban
             for ban in bans
-            if not _covering(self.hard.prohibitions, action_of(ban)) and self._region((ban,))
+            if not self._covering(self.hard.prohibitions, action_of(ban)) and self._region((ban,))
         ):
             return [Violation("bans_more", limits, broader)]
         return self._blame("bans_more", bans_no_more, self._region(bans), limits, bans)
@@ -226,7 +276,7 @@ class _Check:
     def _duties_are_bearable(self) -> Iterator[Violation]:
         limits = _every_duty(self.hard)
         for parent, duty in _every_duty(self.agreed) if limits else ():
-            related = [pair for pair in limits if overlap(action_of(pair[1]), action_of(duty))]
+            related = [pair for pair in limits if self._overlap(action_of(pair[1]), action_of(duty))]
             # A limit on a penalty says nothing of the price. A penalty without its own limit has the price's.
             alike = [pair for pair in related if _is_penalty(pair[1]) == _is_penalty(duty)]
             applying = alike or (related if _is_penalty(duty) else [])
@@ -255,10 +305,6 @@ class _Check:
             for limit in limits
             for breach in self._blame("heavier_duty", reaches, region, (limit,), (duty,))
         ]
-
-
-def _covering(rules: Rules, action: str) -> Rules:
-    return tuple(rule for rule in rules if includes(action_of(rule), action))
 
 
 def _duties(rule: Rule, kind: str) -> Rules:

@@ -53,12 +53,12 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     names = [role.name for role in domain.scenario.roles]
     context = {
         "scenario": scenario,
-        "feasibility": Feasibility(True) if deal else feasibility,
+        "feasibility": Feasibility(True) if deal and feasibility.exists is None else feasibility,
         "is_out_of_reach": feasibility.exists and not deal,
         "deal": deal,
         "rows": rows,
         "names": names,
-        "fixed": [section.sentence for section in domain.contract.sections(names) if not section.fields],
+        "fixed": domain.contract.fixed_sentences(names),
         "documents": {
             name: json.dumps(scenario.terms[name], indent=2, ensure_ascii=False) for name in DOCUMENTS
         },

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from negotiation.domains.base import Outcome
+from odrl.bargaining.alignment import with_bounds_like, with_duties_like
 from odrl.bargaining.issues import RuleKey, are_comparable, laid_out, rules_of, terms_of
 from odrl.bargaining.steps import measure
 from odrl.checking.meaning import identity
@@ -35,20 +36,27 @@ class Section(NamedTuple):
 
 
 class Contract:
-    def __init__(self, provider: Policy, consumer: Policy) -> None:
-        self.space = ODRLOutcomeSpace(provider, consumer)
+    def __init__(
+        self, provider: Policy, consumer: Policy, *, as_written: bool = False, may_be_fixed: bool = False
+    ) -> None:
+        """Unless `as_written`, the consumer's duties and bounds are first restated in the provider's way."""
+        self._model = None if as_written else laid_out(provider)
+        if self._model:
+            consumer = with_duties_like(laid_out(consumer), self._model)
+            consumer = with_bounds_like(consumer, self._model, facing=True)
+        self.space = ODRLOutcomeSpace(provider, consumer, as_written=as_written)
         self._terms = terms_of(laid_out(provider))
         self._openings = self._parts(provider), self._parts(consumer)
         open_ = [dimension for dimension in self.space.dimensions if self._is_open(dimension)]
-        if not open_:
+        if not (open_ or may_be_fixed):
             raise PolicyError("the two openings differ in nothing that can be negotiated. Change a term.")
         if len(open_) > MAX_ISSUES:
             raise PolicyError(f"the openings differ in {len(open_)} terms, and the desk takes {MAX_ISSUES}.")
-        self.fields = list(map(self._field, _names(open_), open_))
+        self.fields = list(map(self._field, _names(open_, names_penalty=not as_written), open_))
 
     def _parts(self, policy: Policy) -> dict[str, Constraint | Rule]:
         """Each term and rule, by the name of its dimension."""
-        policy = laid_out(policy)
+        policy = with_duties_like(laid_out(policy), self._model) if self._model else laid_out(policy)
         terms = {str(issue): term for issue, term in terms_of(policy, self._terms).items()}
         return terms | {str(key): rule for key, rule in rules_of(policy).items()}
 
@@ -107,7 +115,7 @@ class Contract:
         for key, rule in rules.items():
             fields = [field for field in self.fields if field.dimension.rule == key]
             moving = [fullest[field.dimension.name] for field in fields]
-            fixed = [wording.clause(c) for c in conjuncts(own_conditions(rule)) if c not in moving]
+            fixed = [wording.fixed_clause(c) for c in conjuncts(own_conditions(rule)) if c not in moving]
             opening = opening_of(rule, policy, parties)
             if key.parent and not any(field.dimension.kind == "rule" for field in fields):
                 opening += self._only_with(key.parent)
@@ -115,6 +123,17 @@ class Contract:
         if policy.conflict == "perm":
             sections.append(Section("A permission overrides a ban", [], []))
         return sections
+
+    def fixed_sentences(self, parties: Sequence[str]) -> list[str]:
+        """What every deal says besides its issues: whole rules, and the other rules' fixed clauses."""
+        sentences = []
+        for section in self.sections(parties):
+            optional = [field.name for field in section.fields if field.dimension.kind == "rule"]
+            if optional and section.fixed:
+                sentences.append(f"If “{optional[0]}” is included: {section.sentence}")
+            elif section.fixed or not section.fields:
+                sentences.append(section.sentence)
+        return sentences
 
     def _only_with(self, parent: RuleKey) -> str:
         for field in self.fields:
@@ -146,12 +165,14 @@ def _target_words(target: Named) -> str:
     return f"{name} ({narrowed})" if narrowed else name
 
 
-def _names(dimensions: list[Dimension]) -> list[str]:
+def _names(dimensions: list[Dimension], *, names_penalty: bool) -> list[str]:
     rights = {d.rule for d in dimensions if d.operand and d.rule.kind == "permission"}
     seen: Counter[str] = Counter()
     names = []
     for dimension in dimensions:
-        name = wording.issue_name(dimension, names_action=rights != {dimension.rule})
+        name = wording.issue_name(
+            dimension, names_action=rights != {dimension.rule}, names_penalty=names_penalty
+        )
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
     return names

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from negotiation.domains.base import Domain, Download, Feature, FrontierPoint, Issue, Outcome
 from negotiation.specs import ScenarioSpec, Spec
+from odrl.checking.unread import tolerating
 from odrl.desk import search
 from odrl.desk.contract import Contract
 from odrl.desk.side import Side
@@ -21,10 +22,12 @@ from odrl.scenarios import DOCUMENTS, Scenario
 from parley.documents import DocumentError, parse
 
 DOMAIN = "odrl"
+FORMAT_VERSION = 2
 
 
 class ODRLTerms(Spec):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 1
+    """A scenario of format 1 keeps the issues and the Bambon with which its sessions were played."""
     provider: Document
     consumer: Document
     hard_provider: Document
@@ -35,26 +38,17 @@ class ODRLTerms(Spec):
             return refuse_typos(read_policy(getattr(self, name)))
 
 
-class ODRLDomain(Domain):
-    features = frozenset({Feature.FRONTIER})
+class ContractDomain(Domain):
+    """The issues of a contract, and each side's limits on them."""
+
     editor_module = "odrl/desk.js"
 
-    def __init__(self, scenario: ScenarioSpec) -> None:
-        super().__init__(scenario)
-        terms = parse(ODRLTerms, scenario.terms, scenario.title)
-        try:
-            self.documents = documents = Scenario(**{name: terms.policy(name) for name in DOCUMENTS}, meta={})
-            self.contract = contract = Contract(documents.provider, documents.consumer)
-            self.sides = (
-                Side(contract, 0, documents.hard_provider),
-                Side(contract, 1, documents.hard_consumer),
-            )
-        except PolicyError as error:
-            raise DocumentError(f"{scenario.title}: {error}") from None
+    def lay_out(self, contract: Contract, sides: tuple[Side, Side]) -> None:
+        self.contract, self.sides = contract, sides
         self._fields = {field.name: field for field in contract.fields}
         self.issues = [
             replace(field.issue, description=f"{section.sentence} {field.issue.description}".strip())
-            for section in contract.sections([role.name for role in scenario.roles])
+            for section in contract.sections([role.name for role in self.scenario.roles])
             for field in section.fields
         ]
 
@@ -82,12 +76,8 @@ class ODRLDomain(Domain):
     def hard_limits(self, role: int) -> list[str]:
         return self.sides[role].hard_limits
 
-    def frontier(self) -> Sequence[FrontierPoint] | None:
-        return self._frontier or None
-
-    @cached_property
-    def _frontier(self) -> list[FrontierPoint]:
-        return search.lawful_frontier(self.contract, self.sides)
+    def fixed_terms(self, role: int) -> list[str]:
+        return self.contract.fixed_sentences(self.sides[role].parties)
 
     def editor_settings(self, role: int) -> dict[str, Any]:
         side = self.sides[role]
@@ -111,6 +101,34 @@ class ODRLDomain(Domain):
             ],
             "fixed": [section.sentence for section in sections if not section.fields],
         }
+
+
+class ODRLDomain(ContractDomain):
+    features = frozenset({Feature.FRONTIER})
+
+    def __init__(self, scenario: ScenarioSpec) -> None:
+        super().__init__(scenario)
+        terms = parse(ODRLTerms, scenario.terms, scenario.title)
+        self.is_first_format = is_first = terms.format_version == 1
+        try:
+            self.documents = documents = Scenario(**{name: terms.policy(name) for name in DOCUMENTS}, meta={})
+            contract = Contract(documents.provider, documents.consumer, as_written=is_first)
+            hard = [documents.hard_provider, documents.hard_consumer]
+            if is_first:
+                hard = [tolerating(each, documents.provider, documents.consumer) for each in hard]
+            self.lay_out(contract, (Side(contract, 0, hard[0]), Side(contract, 1, hard[1])))
+            # A stored scenario opens even if a stricter check has since left one side no offer.
+            for side in () if is_first else self.sides:
+                side.require_an_offer()
+        except PolicyError as error:
+            raise DocumentError(f"{scenario.title}: {error}") from None
+
+    def frontier(self) -> Sequence[FrontierPoint] | None:
+        return self._frontier or None
+
+    @cached_property
+    def _frontier(self) -> list[FrontierPoint]:
+        return search.lawful_frontier(self.contract, self.sides)
 
     def agreement_download(self, outcome: Outcome) -> Download:
         agreement = write_policy(self.contract.to_policy(outcome)._replace(type="Agreement"))

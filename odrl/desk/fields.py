@@ -100,7 +100,7 @@ class Choice(Field):
         return float(value == self.openings[role])
 
     def limit(self, is_lawful: Callable[[Any], bool], start: Any, hard: Sequence[Constraint]) -> FieldLimit:
-        allowed = list(filter(is_lawful, self.issue.values))
+        allowed = list(filter(is_lawful, self.issue.values)) or [start]
         barred = [value for value in self.issue.values if value not in allowed]
         words = f"must be “{allowed[0]}”" if barred else ""
         return FieldLimit(allowed.__contains__, words, allowed, {"barred": barred})

@@ -1,10 +1,14 @@
 """Bambon at the desk, as a partner or as a person's autopilot."""
 
+from typing import Any
+
 from negotiation.decisions import Decision, MoveKind
 from negotiation.domains.base import Domain, Outcome
-from negotiation.partners.strategies import Strategy, Turn
 from negotiation.specs import MAX_STEPS, SessionSetup
+from negotiation.strategies import Strategy, Turn
 from odrl.bargaining.bambon import Bambon
+from odrl.bargaining.first_pacing import FirstBambon
+from odrl.bargaining.pacing import open_ended_turns
 from odrl.desk.domain import DOMAIN, ODRLDomain
 from odrl.policies.reader import read_policy
 from parley.welfare import TOLERANCE
@@ -12,9 +16,8 @@ from parley.welfare import TOLERANCE
 # Bambon counts turns, so a time limit is told to it as this many. The pace so far would mislead it:
 # a person's first turn, spent reading, is by far their longest.
 TURNS_IN_A_TIME_LIMIT = 12
-# Told of a deadline, Bambon hardly moves until it is near, which beats programs and drives people away.
-# So it bargains at its open-ended pace, and hears of the deadline when this many turns are left.
-CLOSING_TURNS = 2
+# On a scenario of format 1, Bambon hears of the deadline only when this many turns are left.
+_FIRST_CLOSING_TURNS = 2
 
 
 class BambonPlayer:
@@ -27,16 +30,13 @@ class BambonPlayer:
         self._bid = self._side.best
         opening = self._contract.to_policy(self._bid)
         self._steps = setup.n_steps or MAX_STEPS
-        # With these two limits out of reach, it never withdraws.
-        self._bambon = Bambon(
-            "Bambon",
-            opening,
-            self._side.hard,
-            role=self._side.odrl_role,
-            seed=setup.seed,
-            max_rounds=self._steps * 3 // 2,
-            hopeless_window=MAX_STEPS + 1,
-        )
+        self._is_first_format = domain.is_first_format
+        settings: dict[str, Any] = {"role": self._side.odrl_role, "seed": setup.seed}
+        if self._is_first_format:
+            # With these two limits out of reach, it never withdraws.
+            settings |= {"max_rounds": self._steps * 3 // 2, "hopeless_window": MAX_STEPS + 1}
+        agent = FirstBambon if self._is_first_format else Bambon
+        self._bambon = agent("Bambon", opening, self._side.hard, **settings)
 
     def decide(self, turn: Turn) -> Decision:
         if turn.offer is not None:
@@ -58,7 +58,12 @@ class BambonPlayer:
         left = self._steps - turn.moves_made // 2 - 1
         if turn.relative_time > self._setup.relative_time(turn.moves_made, 0):
             left = min(left, int((1 - turn.relative_time) * TURNS_IN_A_TIME_LIMIT))
-        return max(0, left) if left <= CLOSING_TURNS else None
+        if self._is_first_format:
+            return max(0, left) if left <= _FIRST_CLOSING_TURNS else None
+        if not (self._setup.n_steps or self._setup.time_limit):
+            # Its pace is the one that it has with no deadline, but at the desk it never withdraws.
+            left = min(left, max(1, open_ended_turns(self._bambon.parameters) - turn.moves_made // 2))
+        return max(0, left)
 
 
 BAMBON = Strategy(

@@ -14,6 +14,7 @@ from odrl.desk.fields import Field, FieldLimit
 from odrl.outcomes.dimensions import Dimension, Option
 from odrl.policies.model import Constraint, Value
 from odrl.policies.values import DAY, position, quantity
+from parley.languages import with_english_separators
 
 SLIDER_STOPS = 100
 LISTED_VALUES = 12
@@ -184,7 +185,8 @@ class Numbers(Scale):
     def settings(self, role: int) -> dict[str, Any]:
         shared = super().settings(role)
         tail = f"{self._after} {shared['tail']}".strip()
-        return {**shared, "kind": "number", "step": float(self._step), "sign": self._before, "tail": tail}
+        words = {"sign": self._before, "tail": tail, "tail_of_one": wording.after_one(tail)}
+        return {**shared, "kind": "number", **words}
 
 
 class Durations(Scale):
@@ -223,7 +225,12 @@ class Durations(Scale):
         return f"{place:,} {self._unit}{'' if place == 1 else 's'}"
 
     def settings(self, role: int) -> dict[str, Any]:
-        return {**super().settings(role), "kind": "number", "step": 1, "tail": f"{self._unit}s"}
+        return {
+            **super().settings(role),
+            "kind": "number",
+            "tail": f"{self._unit}s",
+            "tail_of_one": self._unit,
+        }
 
 
 class Dates(Scale):
@@ -270,7 +277,7 @@ SCALES: dict[str, type[Scale]] = {"number": Numbers, "duration": Durations, "ins
 
 
 def _steps_in(text: str, step: Decimal) -> int | None:
-    text = text.strip()
+    text = re.sub(r"^(-?\d+),(\d\d?)$", r"\1.\2", with_english_separators(text.strip()))
     if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text):
         text = text.replace(",", "")
     if not re.fullmatch(r"-?\d{1,20}(\.\d{1,20})?(e-\d\d?)?", text, re.ASCII):

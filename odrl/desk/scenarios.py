@@ -1,9 +1,11 @@
 """Turning four ODRL documents into a scenario of the platform."""
 
 from negotiation.specs import RoleSpec, ScenarioSpec
+from odrl.bargaining.feasibility import different_assets
 from odrl.checking.violations import ROLES
 from odrl.desk.contract import Contract
-from odrl.desk.domain import DOMAIN, ODRLTerms
+from odrl.desk.domain import DOMAIN, FORMAT_VERSION, ODRLTerms
+from odrl.policies.model import PolicyError
 from odrl.policies.writer import write_policy
 from odrl.scenarios import DOCUMENTS, Scenario
 
@@ -16,15 +18,19 @@ _ADVICE = (
 
 
 def scenario_spec(scenario: Scenario) -> ScenarioSpec:
-    """Raises `PolicyError` if the openings leave nothing, or too much, to negotiate."""
+    """Raises `PolicyError` if the openings are about different assets, or leave nothing or too much open."""
+    if clash := different_assets(scenario.provider, scenario.consumer):
+        raise PolicyError(clash)
     contract = Contract(scenario.provider, scenario.consumer)
     roles = []
     for role, position, parties in zip(ROLES, _POSITIONS, (("you", "they"), ("they", "you")), strict=True):
         brief = f"{position} {_ADVICE}"
-        if fixed := [section.sentence for section in contract.sections(parties) if not section.fields]:
+        if fixed := contract.fixed_sentences(parties):
             brief += "\n\nIn every deal: " + " ".join(fixed)
         roles.append(RoleSpec(name=scenario.role_name(role), brief=brief))
-    terms = ODRLTerms(format_version=1, **{name: write_policy(getattr(scenario, name)) for name in DOCUMENTS})
+    terms = ODRLTerms(
+        format_version=FORMAT_VERSION, **{name: write_policy(getattr(scenario, name)) for name in DOCUMENTS}
+    )
     return ScenarioSpec(
         title=scenario.title,
         story=scenario.story,

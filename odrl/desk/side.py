@@ -23,13 +23,14 @@ class Side:
         self._role = role
         self._policy = limits_of(hard, self.odrl_role, "strict")
         opening = contract.opening(role)
-        best = self.nearest_lawful(opening)
-        if best is None:
+        self._start = self.nearest_lawful(opening) or opening
+
+    def require_an_offer(self) -> None:
+        if found := self._violations(self._start):
             raise PolicyError(
-                f"the {('provider', 'consumer')[role]} could make no offer: its hard policy rules out "
-                f"everything between the two openings. Change an opening. {self._violations(opening)[0]}"
+                f"the {('provider', 'consumer')[self._role]} could make no offer: its hard policy rules out "
+                f"everything between the two openings. Change an opening or the hard policy. {found[0]}"
             )
-        self._start = best
 
     def utility(self, outcome: Outcome) -> float:
         fields = self.contract.fields

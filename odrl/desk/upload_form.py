@@ -22,8 +22,9 @@ MAX_BYTES = 200_000
 class PolicyField(forms.FileField):
     widget = UnfoldAdminFileFieldWidget
 
-    def clean(self, data: Any, initial: Any = None) -> Policy:
-        upload = super().clean(data, initial)
+    def clean(self, data: Any, initial: Any = None) -> Policy | None:
+        if (upload := super().clean(data, initial)) is None:
+            return None
         if upload.size > MAX_BYTES:
             raise forms.ValidationError(
                 f"{upload.name}: it is larger than {MAX_BYTES // 1000} kB. Give the policy alone."

@@ -13,6 +13,7 @@ from odrl.outcomes.dimensions import Dimension
 from odrl.policies.model import Condition, Constraint, Rule, Value, conjuncts, own_conditions
 from odrl.policies.sentences import describe_condition, describe_value, words
 from odrl.policies.values import is_decidable, quantity
+from odrl.policies.vocabulary import MULTIPLIERS
 
 # An operand's name, and the words before and after its value in a sentence.
 _OPERANDS = {
@@ -75,7 +76,7 @@ def figure(amount: Decimal) -> str:
     return f"{amount.normalize():,f}"
 
 
-def issue_name(dimension: Dimension, *, names_action: bool) -> str:
+def issue_name(dimension: Dimension, *, names_action: bool, names_penalty: bool) -> str:
     key, operand = dimension.rule, dimension.operand
     action = _action_noun(key)
     if operand is None:
@@ -89,6 +90,8 @@ def issue_name(dimension: Dimension, *, names_action: bool) -> str:
     if key.kind == "prohibition":
         return f"Ban on {action} ({noun.lower()})"
     is_plain_payment = (key.action, operand) == ("compensate", "payAmount")
+    if is_plain_payment and names_penalty and key.kind in ("remedy", "consequence"):
+        return "Penalty"
     return f"{noun} ({action})" if names_action and not is_plain_payment else noun
 
 
@@ -107,6 +110,10 @@ def _action_noun(key: RuleKey) -> str:
 def around(operand: str) -> tuple[str, str]:
     """The words before and after a term's operator and value."""
     return _OPERANDS[operand][1:] if operand in _OPERANDS else (f"where the {words(operand)} is", "")
+
+
+def after_one(tail: str) -> str:
+    return "time" if tail == "times" else tail
 
 
 def operator_words(term: Constraint) -> str:
@@ -141,6 +148,15 @@ def clause(condition: Condition) -> str:
     values = (before + label_words(value) + after for value in condition.values)
     text = listed(values, "and" if condition.operator == "isAllOf" else "or")
     return " ".join(filter(None, (lead, operator_words(condition), text, tail)))
+
+
+def fixed_clause(condition: Condition) -> str:
+    """As `clause`, for a term that is in every deal."""
+    if isinstance(condition, Constraint) and condition.operand in MULTIPLIERS and condition.operator == "eq":
+        measures = (re.sub(r"^(per|1) ", "", words(label_words(value))) for value in condition.values)
+        if text := " or ".join(measures):
+            return f"(amounts are per {text})"
+    return clause(condition)
 
 
 def rule_opening(rule: Rule, subject: str, target: str) -> str:

@@ -26,7 +26,7 @@ app: Typer[..., None] = Typer(
     help="Play negotiation strategies against each other on certified ODRL scenarios."
 )
 
-ConfigName = Annotated[str, typer.Option(help="A YAML file, or quick, full, ablation or sweep.")]
+ConfigName = Annotated[str, typer.Option(help="A YAML file, or quick, guarded, full, ablation or sweep.")]
 Corpora = Annotated[
     list[str] | None, typer.Option(help="Only this corpus, or folder of scenarios. May be repeated.")
 ]
@@ -117,6 +117,10 @@ def run(
     ] = None,
     reading: Reading = None,
     seed: Seed = None,
+    steps: Annotated[int | None, typer.Option(help="In place of the config's steps.")] = None,
+    deadline: Annotated[
+        Literal["known", "unknown"] | None, typer.Option(help="In place of the config's deadline.")
+    ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, max=256, help="By default, one for each core.")
     ] = None,
@@ -130,7 +134,7 @@ def run(
         return out if out and is_file else (out or Path("results")) / f"{each.name}{shard}.csv"
 
     with bad_input_exits():
-        settings = _settings(config, corpus, reading, seed)
+        settings = _settings(config, corpus, reading, seed, steps=steps, deadline=deadline)
         scenarios = _scenarios(settings, lo, hi)
         with progress_shown(len(scenarios) * len(settings.pairings)) as advance:
             done = run_tournament(settings, scenarios, file_for, workers, advance)
@@ -157,6 +161,9 @@ def report(
     more: MoreResults = None,
     results: Results = None,
     figures: Annotated[Path | None, typer.Option(help="A folder to draw the figures into.")] = None,
+    rival: Annotated[
+        list[str] | None, typer.Option(help="Count only this rival, and self-play. May be repeated.")
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print {corpus: {agent: {metric: value}}}.")
     ] = False,
@@ -167,6 +174,11 @@ def report(
 
     with bad_input_exits():
         seats = seats_of(gather_rows([*(results or ()), *(more or ())] or ["results"]))
+        if unknown := set(rival or ()) - set(seats["rival"]):
+            names = ", ".join(sorted(set(seats["rival"])))
+            raise TournamentError(f'"{min(unknown)}" did not play. Give one of: {names}.')
+        if rival:
+            seats = seats[seats["rival"].isin(rival) | (seats["rival"] == seats["agent"])]
         if as_json:
             typer.echo(json.dumps(summary(seats), indent=2))
         else:
@@ -191,8 +203,11 @@ def asymmetry(more: MoreResults = None, results: Results = None) -> None:
         show(asymmetry_tables(seats_of(gather_rows([*(results or ()), *(more or ())] or ["results"]))))
 
 
-def _settings(name: str, corpora: list[str] | None, reading: str | None, seed: int | None) -> Config:
-    changes = {key: value for key, value in {"reading": reading, "seed": seed}.items() if value is not None}
+def _settings(
+    name: str, corpora: list[str] | None, reading: str | None, seed: int | None, **more: object
+) -> Config:
+    given = {"reading": reading, "seed": seed, **more}
+    changes = {key: value for key, value in given.items() if value is not None}
     return parse_config(load_config(name).model_dump() | changes, name).with_corpora(corpora or [])
 
 

@@ -15,6 +15,8 @@ from odrl.outcomes.space import LawfulGrid, ODRLOutcomeSpace, Outcome
 from odrl.policies.model import Document, Policy
 from odrl.policies.reader import read_policy
 
+__all__ = ["BambonNegotiator", "negmas_space", "negmas_utility", "with_veto"]
+
 
 def negmas_space(space: ODRLOutcomeSpace) -> Any:
     """The grid as a NegMAS outcome space, whose outcomes are the same tuples of indices."""

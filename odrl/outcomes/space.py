@@ -1,9 +1,11 @@
 """The grid of contracts between two openings. It may hold 10^16 outcomes, and never lists them."""
 
 import math
+from functools import lru_cache
 from random import Random
 from typing import TypeAlias
 
+from odrl.bargaining.alignment import with_bounds_like, with_duties_like
 from odrl.bargaining.issues import (
     Issue,
     RuleKey,
@@ -32,10 +34,20 @@ class ODRLOutcomeSpace:
     as the provider wrote it.
     """
 
-    def __init__(self, provider: Document | Policy, consumer: Document | Policy, levels: int = 41) -> None:
+    def __init__(
+        self,
+        provider: Document | Policy,
+        consumer: Document | Policy,
+        levels: int = 41,
+        *,
+        as_written: bool = False,
+    ) -> None:
+        """Unless `as_written`, the consumer's duties and bounds are first restated in the provider's way."""
         if levels < 2:
             raise ValueError(f"levels is {levels}. Give 2 or more.")
         ours, theirs = laid_out(read_policy(provider)), laid_out(read_policy(consumer))
+        self._model = None if as_written else ours
+        theirs = self._restated(theirs)
         stance = Stance(ours, Policy(), "assigner", "strict")
         self._frame = stance.signed(stance.completed(stance.with_fixed_terms(theirs)))
         self._refining = refinements_of(ours, theirs)
@@ -58,6 +70,11 @@ class ODRLOutcomeSpace:
                     self._constant[issue] = term
         self._subjects = tuple(found)
         self.dimensions = tuple(found.values())
+
+    def _restated(self, policy: Policy) -> Policy:
+        if self._model is None:
+            return policy
+        return with_bounds_like(with_duties_like(policy, self._model), self._model, facing=False)
 
     @property
     def cardinality(self) -> int:
@@ -103,7 +120,7 @@ class ODRLOutcomeSpace:
 
     def to_outcome(self, offer: Document | Policy) -> Outcome:
         """Snaps an offer to the grid. The result may break a hard policy that the offer kept."""
-        policy = laid_out(read_policy(offer))
+        policy = self._restated(laid_out(read_policy(offer)))
         terms, rules = terms_of(policy, self._like), rules_of(policy)
         offered: list[Constraint | Rule | None] = [
             terms.get(subject) if isinstance(subject, Issue) else rules.get(subject)
@@ -122,6 +139,8 @@ class LawfulGrid:
     def __init__(self, space: ODRLOutcomeSpace, guard: Guard) -> None:
         self.space, self._guard = space, guard
         self._levels: dict[int, list[int]] = {}
+        # Agents repeat their offers.
+        self._allows = lru_cache(maxsize=256)(lambda outcome: guard.allows(space.to_policy(outcome)))
 
     @classmethod
     def of(
@@ -146,7 +165,7 @@ class LawfulGrid:
         return cls(space, Guard(limits))
 
     def allows(self, outcome: Outcome) -> bool:
-        return self._guard.allows(self.space.to_policy(outcome))
+        return self._allows(tuple(outcome))
 
     def breaches(self, outcome: Outcome) -> list[str]:
         return list(map(str, violations(self.space.to_policy(outcome), self._guard.limits)))

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from odrl.policies.model import Constraint, Policy, PolicyError, Rule, Value, all_conditions, leaves
-from odrl.policies.reader import MAX_DEPTH, read_policies, read_policy
+from odrl.policies.reader import read_policies, read_policy
+from odrl.policies.survey import MAX_DEPTH
 from odrl.policies.values import quantity
 from odrl.policies.vocabulary import SCALE_OF_OPERAND
 

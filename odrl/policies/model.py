@@ -21,7 +21,7 @@ class Value(NamedTuple):
     datatype: str | None = None
     language: str | None = None
     expanded: str | None = None
-    """What `text` stands for, where it uses a prefix."""
+    """What `text` stands for, where it has another spelling or describes a resource."""
 
 
 class Constraint(NamedTuple):
@@ -40,6 +40,8 @@ class Logical(NamedTuple):
     connective: str
     members: "tuple[Condition, ...]"
     extras: Extras = ()
+    is_list: bool = False
+    """Whether the members are a JSON-LD `@list`, which keeps their order."""
 
 
 class Reference(NamedTuple):
@@ -77,7 +79,11 @@ class Policy(NamedTuple):
     type: str | None = None
     conflict: str | None = None
     context: tuple[str, ...] = ()
-    """The JSON text of each `@context` entry other than ODRL's own."""
+    """The address of each context that is not bundled, as JSON text."""
+    undefined: tuple[str, ...] = ()
+    """Names that were read as ODRL's, though a JSON-LD reader would not. Writing the policy mends them."""
+    coined: frozenset[str] = frozenset()
+    """Names that the document puts in ODRL's namespace, and that the vocabulary lacks."""
 
 
 def all_rules(rules: tuple[Rule, ...]) -> Iterator[Rule]:

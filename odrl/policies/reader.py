@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from odrl.policies.expansion import Plain, as_plain
 from odrl.policies.model import (
     Condition,
     Constraint,
@@ -17,7 +18,9 @@ from odrl.policies.model import (
     Rule,
     Value,
 )
-from odrl.policies.names import Context, context_of
+from odrl.policies.names import VOCABULARY, as_iri, as_key, compact, spelled
+from odrl.policies.properties import is_descriptive
+from odrl.policies.survey import MAX_DEPTH, Survey
 from odrl.policies.vocabulary import (
     CONNECTIVES,
     NESTED_KINDS,
@@ -27,8 +30,6 @@ from odrl.policies.vocabulary import (
     SET_OPERATORS,
 )
 
-MAX_DEPTH = 64
-MAX_VALUES = 200_000
 MAX_RULES = 500
 MAX_CONSTRAINTS = 5_000
 _LONGEST_REMEMBERED = 20_000
@@ -72,8 +73,21 @@ def read_policies(document: object) -> list[Policy]:
 
 def _read(text: str) -> list[Policy]:
     document = json.loads(text)
-    reader = _Reader(document)
-    policies = [reader.policy(*found) for found in _find_policies(document, context_of(()))]
+    survey = Survey(document)
+    plain = Plain(document, is_linked=bool(survey.contexts))
+    if survey.needs_expansion(text):
+        plain = as_plain(document, has_context=bool(survey.contexts))
+        survey = Survey(plain.document)
+    reader = _Reader(plain, survey.described)
+    policies: list[Policy] = []
+    identified: set[Policy] = set()
+    for node in _find_policies(plain.document):
+        has_identifier = "@id" in node
+        # A graph may refer to one policy from several places.
+        if (policy := reader.policy(node)) not in identified:
+            policies.append(policy)
+        if has_identifier:
+            identified.add(policy)
     if not policies:
         raise PolicyError(
             'no ODRL policy found. A policy is an object with a "permission", "prohibition" or "obligation".'
@@ -85,37 +99,27 @@ def _read(text: str) -> list[Policy]:
 _read_remembering = lru_cache(maxsize=256)(_read)
 
 
-def is_bare_policy(document: object) -> bool:
-    """Whether the document is the policy itself, with nothing around it."""
-    return isinstance(document, dict) and _is_policy(*_open(document, context_of(()), "policy"))
-
-
-def _find_policies(value: object, context: Context) -> Iterator[tuple[Node, Context]]:
+def _find_policies(value: object) -> Iterator[Node]:
     if isinstance(value, list):
         for item in value:
-            yield from _find_policies(item, context)
+            yield from _find_policies(item)
     elif isinstance(value, dict):
-        node, context = _open(value, context, "policy")
-        if _is_policy(node, context):
-            yield node, context
+        node = _open(value, "policy")
+        node.pop("@context", None)
+        types = [spelled(name) for name in _many(node.get("@type")) if isinstance(name, str)]
+        if any(kind in node for kind in RULE_KINDS) or not POLICY_TYPES.isdisjoint(types):
+            yield node
         else:
-            node.pop("@context", None)
-            yield from _find_policies(list(node.values()), context)
+            yield from _find_policies(list(node.values()))
 
 
-def _is_policy(node: Node, context: Context) -> bool:
-    types = [context.term(name) for name in _many(node.get("@type")) if isinstance(name, str)]
-    return any(kind in node for kind in RULE_KINDS) or not POLICY_TYPES.isdisjoint(types)
-
-
-def _open(written: Node, context: Context, where: str) -> tuple[Node, Context]:
-    """An object with its keys in one spelling, and the context that holds inside it."""
-    if "@context" in written:
-        context = context.within(written["@context"])
+def _open(written: Node, where: str) -> Node:
+    """An object with its keys in one spelling."""
     node: Node = {}
     for key, value in written.items():
-        name = _KEYS.get(key) or context.term(key)
-        name = "odrl:uid" if name == "uid" else _KEYS.get(name, name)
+        name = _KEYS.get(key) or (
+            "odrl:uid" if spelled(key) == "uid" else _KEYS.get(spelled(key), as_key(key))
+        )
         if name not in node or node[name] == value:
             node[name] = value
         elif name in _LISTS:
@@ -125,7 +129,7 @@ def _open(written: Node, context: Context, where: str) -> tuple[Node, Context]:
             node[f"odrl:{key}" if key == "uid" else key.lstrip("@")] = value
         else:
             raise PolicyError(f'{where}: "{name}" is given twice, with different values. Keep one.')
-    return node, context
+    return node
 
 
 def _many(value: object) -> list[Any]:
@@ -142,30 +146,18 @@ def _show(value: object) -> str:
 
 
 class _Reader:
-    def __init__(self, document: object) -> None:
-        self._described: dict[str, Node] = {}
-        self._room = {"values": MAX_VALUES, "rules": MAX_RULES, "constraints": MAX_CONSTRAINTS}
-        self._survey([document], 0)
+    def __init__(self, plain: Plain, described: dict[str, Node]) -> None:
+        self._plain, self._described = plain, described
+        self._room = {"rules": MAX_RULES, "constraints": MAX_CONSTRAINTS}
+        self._undefined: dict[str, None] = {}
+        self._coined: set[str] = set()
 
-    def _survey(self, container: Node | list[Any], depth: int) -> None:
-        """Checks the limits, and notes the objects that others may refer to by their identifier."""
-        if depth > MAX_DEPTH:
-            raise PolicyError(f"the document is nested more than {MAX_DEPTH} levels deep.")
-        self._spend("values", MAX_VALUES, len(container))
-        if isinstance(container, dict):
-            uid = container.get("@id") or container.get("uid")
-            if isinstance(uid, str) and container.keys() - {"@id", "uid", "@type", "type"}:
-                self._described.setdefault(uid, container)
-        for value in container.values() if isinstance(container, dict) else container:
-            if isinstance(value, dict | list):
-                self._survey(value, depth + 1)
-
-    def _spend(self, what: str, limit: int, amount: int = 1) -> None:
-        self._room[what] -= amount
+    def _spend(self, what: str, limit: int) -> None:
+        self._room[what] -= 1
         if self._room[what] < 0:
             raise PolicyError(f"the document has more than {limit:,} {what}. Split it up.")
 
-    def _resolve(self, written: object, context: Context, where: str, depth: int) -> tuple[Node, Context]:
+    def _resolve(self, written: object, where: str, depth: int) -> Node:
         """Opens a rule or a constraint, which may be given by its identifier alone."""
         if depth > MAX_DEPTH // 2:
             place = where.split(",")[0]
@@ -174,100 +166,129 @@ class _Reader:
             written = {"@id": written}
         if not isinstance(written, dict):
             raise PolicyError(f"{where}: {_show(written)} is not an object. Write it between braces.")
-        node, inner = _open(written, context, where)
+        node = _open(written, where)
         if (
             node.keys() <= {"@id", "@type"}
             and isinstance(uid := node.get("@id"), str)
             and uid in self._described
         ):
-            return _open(self._described[uid], context, where)
-        return node, inner
+            return _open(self._described[uid], where)
+        return node
 
-    def policy(self, node: Node, context: Context) -> Policy:
-        self._room |= {"rules": MAX_RULES}
-        node.pop("@context", None)
-        types = [context.term(_name(name, "policy", "@type")) for name in _many(node.pop("@type", None))]
+    def _term(self, written: object, where: str, key: str) -> str:
+        """An action, an operand, an operator, a type or a way to settle conflicts."""
+        text = _name(written, where, key)
+        name = spelled(text)
+        if name not in VOCABULARY:
+            if compact(text).startswith("odrl:"):
+                self._coined.add(name)
+        elif name == text and self._plain.is_linked and isinstance(written, dict) and "@value" not in written:
+            # No term applies to an identifier, so this is a relative URL.
+            self._undefined[f'{{"@id": "{name}"}}'] = None
+        return name
+
+    def policy(self, node: Node) -> Policy:
+        self._room["rules"] = MAX_RULES
+        self._undefined, self._coined = dict.fromkeys(self._plain.undefined), set()
+        types = [self._term(name, "policy", "@type") for name in _many(node.pop("@type", None))]
+        types.sort(key=lambda name: name not in POLICY_TYPES)
         if len(types) > 1:
-            node["rdf:type"] = [{"@id": name} for name in types[1:]]
+            node["rdf:type"] = [{"@id": as_iri(name, self._coined)} for name in types[1:]]
         conflict = node.pop("conflict", None)
         written = [(kind, _many(node.pop(kind, None))) for kind in RULE_KINDS]
-        shared = self._rule_from("policy", node, context, "policy", 0)
+        shared = self._rule_from("policy", node, "policy", 0)
         return Policy(
             rules=tuple(
-                self._rule(kind, rule, context, f"{kind} {number}", 0, needs_action=not shared.actions)
+                self._rule(kind, rule, f"{kind} {number}", 0, needs_action=not shared.actions)
                 for kind, rules in written
                 for number, rule in enumerate(rules, 1)
             ),
             shared=shared,
             type=types[0] if types else None,
-            conflict=None if conflict is None else context.term(_name(conflict, "policy", "conflict")),
-            context=context.entries,
+            conflict=None if conflict is None else self._term(conflict, "policy", "conflict"),
+            context=tuple(map(json.dumps, self._plain.unread)),
+            undefined=tuple(self._undefined),
+            coined=frozenset(self._coined),
         )
 
-    def _rule(
-        self, kind: str, written: object, context: Context, where: str, depth: int, needs_action: bool = True
-    ) -> Rule:
+    def _rule(self, kind: str, written: object, where: str, depth: int, needs_action: bool = True) -> Rule:
         self._spend("rules", MAX_RULES)
-        node, context = self._resolve(written, context, where, depth)
+        node = self._resolve(written, where, depth)
         defined_elsewhere = "@id" in node and node.keys() <= {"@id", "@type"}
-        rule = self._rule_from(kind, node, context, where, depth)
+        rule = self._rule_from(kind, node, where, depth)
         if needs_action and not rule.actions and not defined_elsewhere:
             raise PolicyError(f'{where}: it has no "action". Give it one, such as "use".')
         return rule
 
-    def _rule_from(self, kind: str, node: Node, context: Context, where: str, depth: int) -> Rule:
-        actions = tuple(self._named(one, context, where, "action") for one in _many(node.pop("action", None)))
+    def _rule_from(self, kind: str, node: Node, where: str, depth: int) -> Rule:
+        actions = tuple(self._action(one, where) for one in _many(node.pop("action", None)))
         if actions and kind != "policy":
             where = f'{where.rpartition(" ")[0]} "{actions[0].name}"'
-        constraints = self._conditions(node.pop("constraint", None), context, where, "constraint", depth)
+        constraints = self._conditions(node.pop("constraint", None), where, "constraint", depth)
         if not node:
             return Rule(kind, actions, (), constraints)
         relations = tuple(
             (name, entities)
             for name in sorted(RELATIONS.intersection(node))
-            if (entities := tuple(self._named(one, context, where, name) for one in _many(node.pop(name))))
+            if (entities := tuple(self._entity(one, where, name) for one in _many(node.pop(name))))
         )
         duties = tuple(
-            self._rule(nested, duty, context, f"{where}, {nested} {number}", depth + 1)
+            self._rule(nested, duty, f"{where}, {nested} {number}", depth + 1)
             for nested in NESTED_KINDS
             for number, duty in enumerate(_many(node.pop(nested, None)), 1)
         )
         if node.get("refinement"):
             raise PolicyError(f'{where}: a "refinement" belongs inside the action, the target or the party.')
-        return Rule(kind, actions, relations, constraints, duties, _extras(node, context, where))
+        return Rule(kind, actions, relations, constraints, duties, _extras(node, where))
 
-    def _named(self, written: object, context: Context, where: str, role: str) -> Named:
-        spell = context.concept if role == "action" else context.identifier
+    def _action(self, written: object, where: str) -> Named:
         if not isinstance(written, dict):
-            return Named(spell(_name(written, where, role)))
-        node, context = _open(written, context, where)
-        spell = context.concept if role == "action" else context.identifier
+            return Named(self._term(written, where, "action"))
+        node = _open(written, where)
         # Older connectors write an action as {"odrl:type": "odrl:use"}.
-        keys = ("rdf:value", "value", "@id", "@value", "@type") if role == "action" else ("@id", "@value")
-        key = next((key for key in keys if key in node), None)
-        if key is None and role == "action":
+        keys = ("rdf:value", "value", "odrl:value", "@id", "@value", "@type")
+        if (key := next((key for key in keys if key in node), None)) is None:
             raise PolicyError(f'{where}: its action has no name. Give it an "rdf:value", such as "use".')
-        name = spell(_name(node.pop(key), where, role)) if key else None
+        itself = {key: node.pop(key)} if key == "@id" else node.pop(key)
+        name = self._term(itself, where, "action")
+        for described in _many(itself):
+            for key, value in _open(described, where).items() if isinstance(described, dict) else ():
+                if not key.startswith("@"):
+                    node[key] = _many(node[key]) + _many(value) if key in node else value
+        if "includedIn" in node:
+            broader = [
+                as_iri(spelled(one)) if isinstance(one, str) else one for one in _many(node["includedIn"])
+            ]
+            node["includedIn"] = broader[0] if len(broader) == 1 else broader
+        return self._refined(name, node, where, "action")
+
+    def _entity(self, written: object, where: str, relation: str) -> Named:
+        if not isinstance(written, dict):
+            return Named(compact(_name(written, where, relation)))
+        node = _open(written, where)
+        key = next((key for key in ("@id", "@value") if key in node), None)
+        name = compact(_name(node.pop(key), where, relation)) if key else None
+        return self._refined(name, node, where, relation)
+
+    def _refined(self, name: str | None, node: Node, where: str, role: str) -> Named:
         if node.get("constraint"):
             node["refinement"] = _many(node.get("refinement")) + _many(node.pop("constraint"))
-        refinements = self._conditions(node.pop("refinement", None), context, where, f"{role} refinement", 0)
-        return Named(name, refinements, _extras(node, context, where))
+        refinements = self._conditions(node.pop("refinement", None), where, f"{role} refinement", 0)
+        return Named(name, refinements, _extras(node, where))
 
-    def _conditions(
-        self, written: object, context: Context, where: str, called: str, depth: int
-    ) -> tuple[Condition, ...]:
+    def _conditions(self, written: object, where: str, called: str, depth: int) -> tuple[Condition, ...]:
         return tuple(
-            self._condition(one, context, f"{where}, {called} {number}", depth + 1)
+            self._condition(one, f"{where}, {called} {number}", depth + 1)
             for number, one in enumerate(_many(written), 1)
         )
 
-    def _condition(self, written: object, context: Context, where: str, depth: int) -> Condition:
+    def _condition(self, written: object, where: str, depth: int) -> Condition:
         self._spend("constraints", MAX_CONSTRAINTS)
-        node, context = self._resolve(written, context, where, depth)
+        node = self._resolve(written, where, depth)
         if "leftOperand" in node and node.keys().isdisjoint(CONNECTIVES):
-            return _constraint(node, context, where)
+            return self._constraint(node, where)
         if "@id" in node and node.keys() <= {"@id", "@type"}:
-            return Reference(context.identifier(_name(node["@id"], where, "@id")))
+            return Reference(compact(_name(node["@id"], where, "@id")))
         connectives = [key for key in (*CONNECTIVES, "leftOperand") if key in node]
         if not connectives:
             raise PolicyError(f'{where}: it has no "leftOperand", and no "and", "or" or "xone".')
@@ -275,52 +296,56 @@ class _Reader:
             raise PolicyError(
                 f'{where}: it has both "{connectives[0]}" and "{connectives[1]}". Split it in two.'
             )
-        members = self._conditions(
-            node.pop(connectives[0]), context, where, f'"{connectives[0]}" member', depth
+        listed = node.pop(connectives[0])
+        members = self._conditions(listed, where, f'"{connectives[0]}" member', depth)
+        is_list = isinstance(listed, dict) and "@list" in listed
+        return Logical(connectives[0], members, _extras(node, where), is_list)
+
+    def _constraint(self, node: Node, where: str) -> Constraint:
+        operand = self._term(node.pop("leftOperand"), where, "leftOperand")
+        operator = self._term(node.pop("operator", None), where, "operator")
+        by_reference = "rightOperandReference" in node
+        if by_reference and "rightOperand" in node:
+            raise PolicyError(
+                f'{where}: it has both a "rightOperand" and a "rightOperandReference". Keep one.'
+            )
+        right = node.pop("rightOperandReference" if by_reference else "rightOperand", None)
+        if right is None:
+            raise PolicyError(
+                f'{where}: it has no "rightOperand". Give the value that "{operand}" is compared with.'
+            )
+        written = _many(right)
+        values = tuple(_value(one, where) for one in written)
+        listed = len(values) != 1 or (
+            operator in SET_OPERATORS and (written[0] is not right or "," not in values[0].text)
         )
-        return Logical(connectives[0], members, _extras(node, context, where))
-
-
-def _constraint(node: Node, context: Context, where: str) -> Constraint:
-    operand = context.concept(_name(node.pop("leftOperand"), where, "leftOperand"))
-    operator = context.term(_name(node.pop("operator", None), where, "operator"))
-    by_reference = "rightOperandReference" in node
-    if by_reference and "rightOperand" in node:
-        raise PolicyError(f'{where}: it has both a "rightOperand" and a "rightOperandReference". Keep one.')
-    right = node.pop("rightOperandReference" if by_reference else "rightOperand", None)
-    if right is None:
-        raise PolicyError(
-            f'{where}: it has no "rightOperand". Give the value that "{operand}" is compared with.'
+        if not node:
+            return Constraint(operand, operator, values, listed, None, None, by_reference)
+        unit, datatype = (
+            None if (name := node.pop(key, None)) is None else compact(_name(name, where, key))
+            for key in ("unit", "dataType")
         )
-    written = _many(right)
-    values = tuple(_value(one, context, where) for one in written)
-    listed = len(values) != 1 or (
-        operator in SET_OPERATORS and (written[0] is not right or "," not in values[0].text)
-    )
-    if not node:
-        return Constraint(operand, operator, values, listed, None, None, by_reference)
-    unit, datatype = (
-        None if (name := node.pop(key, None)) is None else context.identifier(_name(name, where, key))
-        for key in ("unit", "dataType")
-    )
-    extras = _extras(node, context, where)
-    return Constraint(operand, operator, values, listed, unit, datatype, by_reference, extras)
+        return Constraint(
+            operand, operator, values, listed, unit, datatype, by_reference, _extras(node, where)
+        )
 
 
-def _value(written: object, context: Context, where: str) -> Value:
+def _value(written: object, where: str) -> Value:
     if isinstance(written, str):
-        expanded = context.identifier(written)
-        return Value(written, "string", None, None, None if expanded == written else expanded)
-    if isinstance(written, dict):
-        node, inner = _open(written, context, where)
-        if node.keys() == {"@id"} and isinstance(node["@id"], str):
-            return _value(node["@id"], inner, where)._replace(form="iri")
-        is_literal = node.keys() <= {"@value", "@type", "@language"} and "@value" in node
-        if is_literal and all(isinstance(node.get(key, ""), str) for key in ("@type", "@language")):
-            datatype = inner.identifier(node["@type"]) if "@type" in node else None
-            value = _value(node["@value"], inner, where)
-            return value._replace(datatype=datatype, language=node.get("@language"))
-    return Value(str(written) if type(written) is int else json.dumps(written, sort_keys=True), "json")
+        meant = spelled(written) if ":" in written else written
+        return Value(written, "string", None, None, None if meant == written else meant)
+    if not isinstance(written, dict):
+        return Value(str(written) if type(written) is int else json.dumps(written, sort_keys=True), "json")
+    node = _open(written, where)
+    uid = node.get("@id")
+    if isinstance(uid, str) and len(node) == 1:
+        return _value(uid, where)._replace(form="iri")
+    is_literal = node.keys() <= {"@value", "@type", "@language"} and "@value" in node
+    if is_literal and all(isinstance(node.get(key, ""), str) for key in ("@type", "@language")):
+        datatype = compact(node["@type"]) if "@type" in node else None
+        return _value(node["@value"], where)._replace(datatype=datatype, language=node.get("@language"))
+    resource = spelled(uid) if isinstance(uid, str) and all(map(is_descriptive, node)) else None
+    return Value(json.dumps(written, sort_keys=True), "json", expanded=resource)
 
 
 def _name(written: object, where: str, key: str) -> str:
@@ -336,10 +361,10 @@ def _name(written: object, where: str, key: str) -> str:
     return name
 
 
-def _extras(node: Node, context: Context, where: str) -> Extras:
+def _extras(node: Node, where: str) -> Extras:
     for key in node:
-        if (meant := _MISSPELT.get(key.lower().strip(), key)) != key:
+        if (meant := _MISSPELT.get(spelled(key).lower().strip(), key)) != key:
             raise PolicyError(f'{where}: "{key}" is not an ODRL property. Write "{meant}".')
     if isinstance(node.get("@type"), str):
-        node["@type"] = context.term(node["@type"])
+        node["@type"] = as_key(node["@type"])
     return tuple(sorted((key, json.dumps(value, sort_keys=True)) for key, value in node.items()))

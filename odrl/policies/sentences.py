@@ -112,7 +112,7 @@ def describe_values(constraint: Constraint) -> str:
 def describe_value(value: Value) -> str:
     found = quantity(value)
     if found is None or found.scale != "duration":
-        return value.text
+        return value.expanded or value.text if value.form == "json" else value.text
     parts = zip(_DURATION_UNITS, value.text.strip()[1:].split("T"), strict=False)
     return " ".join(
         f"{amount} {units[letter]}{'' if amount == '1' else 's'}"

@@ -97,6 +97,10 @@ def is_decidable(constraint: Constraint) -> bool:
     """Whether the document alone says which values satisfy the constraint."""
     if constraint.by_reference or constraint.operator not in DECIDABLE_OPERATORS:
         return False
+    if any(
+        value.form == "json" and value.text[0] in "{[" and not value.expanded for value in constraint.values
+    ):
+        return False
     if constraint.operator in BOUNDS:
         return len(constraint.values) == 1 and quantity(constraint.values[0]) is not None
     # Some connectors split "a,b" into two labels, and some do not.

@@ -1,6 +1,10 @@
 """The facts of the ODRL 2.2 vocabulary that Parley relies on."""
 
 from functools import lru_cache
+from typing import TypeAlias
+
+# (narrower, broader) for actions that a document itself declares `includedIn` others.
+Inclusions: TypeAlias = frozenset[tuple[str, str]]
 
 NAMESPACE = "http://www.w3.org/ns/odrl/2/"
 CONTEXT = "http://www.w3.org/ns/odrl.jsonld"
@@ -21,39 +25,58 @@ PREFIXES = {
 }
 
 
-def _words(text: str) -> frozenset[str]:
+def names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-POLICY_TYPES = _words("Policy Set Offer Agreement Request Assertion Privacy Ticket")
+POLICY_TYPES = names("Policy Set Offer Agreement Request Assertion Privacy Ticket")
 RULE_KINDS = ("permission", "prohibition", "obligation")
 NESTED_KINDS = ("duty", "remedy", "consequence")
 DUTY_KINDS = ("obligation", *NESTED_KINDS)
 CONNECTIVES = ("and", "andSequence", "or", "xone")
 
-UPPER_BOUNDS = _words("lt lteq")
-LOWER_BOUNDS = _words("gt gteq")
+UPPER_BOUNDS = names("lt lteq")
+LOWER_BOUNDS = names("gt gteq")
 BOUNDS = UPPER_BOUNDS | LOWER_BOUNDS
-SET_OPERATORS = _words("isAnyOf isAllOf isNoneOf")
-EXCLUSIONS = _words("neq isNoneOf")
+SET_OPERATORS = names("isAnyOf isAllOf isNoneOf")
+EXCLUSIONS = names("neq isNoneOf")
 DECIDABLE_OPERATORS = BOUNDS | SET_OPERATORS | {"eq", "neq"}
-OPERATORS = DECIDABLE_OPERATORS | _words("hasPart isA isPartOf")
+OPERATORS = DECIDABLE_OPERATORS | names("hasPart isA isPartOf")
 
-DURATION_OPERANDS = _words("delayPeriod elapsedTime meteredTime timeInterval")
+DURATION_OPERANDS = names("delayPeriod elapsedTime meteredTime timeInterval")
 SCALE_OF_OPERAND = dict.fromkeys(DURATION_OPERANDS, "duration") | {"dateTime": "instant"}
 SCALE_OF_OPERAND |= dict.fromkeys(("count", "payAmount", "percentage"), "number")
-OPERANDS = DURATION_OPERANDS | _words(
+OPERANDS = DURATION_OPERANDS | names(
     """absolutePosition absoluteSize absoluteSpatialPosition absoluteTemporalPosition count dateTime
     deliveryChannel device event fileFormat industry language media payAmount percentage product purpose
     recipient relativePosition relativeSize relativeSpatialPosition relativeTemporalPosition resolution
     spatial spatialCoordinates system systemDevice unitOfCount version virtualLocation"""
 )
 
+# "100 uses" and "100 uses for each user" are different amounts.
+MULTIPLIERS = names("timeInterval unitOfCount")
+MULTIPLIED = names("count payAmount")
+
 # Properties of a rule that name an asset or a party.
-RELATIONS = _words(
+RELATIONS = names(
     """target assigner assignee output attributedParty attributingParty compensatedParty compensatingParty
     consentedParty consentingParty contractedParty contractingParty informedParty informingParty payeeParty
     trackedParty trackingParty"""
+)
+
+# Who each party of a duty is, unless the duty says otherwise.
+USUAL_PARTY = dict.fromkeys(
+    names(
+        """assigner attributedParty compensatedParty consentingParty contractingParty informedParty payeeParty
+        trackingParty"""
+    ),
+    "assigner",
+) | dict.fromkeys(
+    names(
+        """assignee attributingParty compensatingParty consentedParty contractedParty informingParty
+        trackedParty"""
+    ),
+    "assignee",
 )
 
 _INCLUDED_IN = {
@@ -62,7 +85,7 @@ _INCLUDED_IN = {
     "give": "transfer",
     "sell": "transfer",
 } | dict.fromkeys(
-    _words(
+    names(
         """acceptTracking aggregate annotate anonymize archive attribute compensate concurrentUse delete
         derive digitize distribute ensureExclusivity execute grantUse include index inform install modify
         move nextPolicy obtainConsent play present print read reproduce reviewPolicy stream synchronize
@@ -74,7 +97,7 @@ _INCLUDED_IN = {
 )
 
 # Deprecated actions, and the ones that the vocabulary declares to be their exact match.
-_SUCCESSORS = {
+SUCCESSORS = {
     "append": "modify",
     "appendTo": "modify",
     "attachPolicy": "cc:Notice",
@@ -92,9 +115,9 @@ _SUCCESSORS = {
     "writeTo": "modify",
 }
 
-ACTIONS = frozenset({*_INCLUDED_IN, *_SUCCESSORS, "use", "transfer"})
+ACTIONS = frozenset({*_INCLUDED_IN, *SUCCESSORS, "use", "transfer"})
 TERMS = ACTIONS | OPERANDS
-_BY_FOLDED_NAME = {action.casefold(): _SUCCESSORS.get(action, action) for action in ACTIONS}
+_BY_FOLDED_NAME = {action.casefold(): SUCCESSORS.get(action, action) for action in ACTIONS}
 
 
 def same_action(name: str) -> str:
@@ -103,11 +126,17 @@ def same_action(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def includes(broad: str, narrow: str) -> bool:
-    """Whether `narrow` is the action `broad`, or is included in it."""
-    narrow = same_action(narrow)
-    return same_action(broad) == narrow or (narrow in _INCLUDED_IN and includes(broad, _INCLUDED_IN[narrow]))
+def includes(broad: str, narrow: str, declared: Inclusions = frozenset()) -> bool:
+    """Whether `narrow` is the action `broad`, or is included in it by the vocabulary or by `declared`."""
+    reached, fresh = set(), {same_action(narrow)}
+    while fresh:
+        reached |= fresh
+        fresh = {_INCLUDED_IN[name] for name in fresh & _INCLUDED_IN.keys()} | {
+            broader for narrower, broader in declared if narrower in fresh
+        }
+        fresh -= reached
+    return same_action(broad) in reached
 
 
-def overlap(one: str, other: str) -> bool:
-    return includes(one, other) or includes(other, one)
+def overlap(one: str, other: str, declared: Inclusions = frozenset()) -> bool:
+    return includes(one, other, declared) or includes(other, one, declared)

@@ -26,7 +26,10 @@ BASELINES = {
     "MiCRO": "negmas.sao.MiCRONegotiator",
     "Tough": "negmas.sao.ToughNegotiator",
 }
-STRATEGIES = {OURS: "odrl.tournament.seats.SeatedBambon", **BASELINES}
+ORACLE = "Oracle"
+REFERENCES = {name: f"odrl.tournament.references.{name}" for name in ("Pushover", ORACLE)}
+STRATEGIES = {OURS: "odrl.tournament.seats.SeatedBambon", **BASELINES, **REFERENCES}
+USUAL_RESERVED_VALUE = 0.35
 
 _BUNDLED = Path(__file__).parent / "configs"
 _VETO = "+veto"
@@ -73,7 +76,11 @@ class Conditions(BaseModel):
 
     seed: int = Field(0, ge=0, lt=2**32)
     steps: int = Field(50, ge=2, le=1000)
-    reserved_value: Annotated[float, Field(ge=0, le=1)] | Literal["worst_lawful", "faithful"] = 0.35
+    deadline: Literal["known", "unknown"] = "known"
+    """With an unknown one, each step is the last with a chance of 1 in `steps`."""
+    reserved_value: Annotated[float, Field(ge=0, le=1)] | Literal["worst_lawful", "faithful"] = (
+        USUAL_RESERVED_VALUE
+    )
     penalty: float = Field(0, ge=0, le=100)
 
 
@@ -83,7 +90,7 @@ class Config(Conditions):
     corpora: list[Corpus] = Field(list(map(Corpus.model_validate, STANDARD)), min_length=1, max_length=50)
     scenarios: int | None = Field(None, ge=1, le=MAX_SCENARIOS)
     """How many scenarios to play of each corpus, in place of its own number."""
-    agents: list[Agent] = Field(list(map(Agent.model_validate, STRATEGIES)), min_length=1)
+    agents: list[Agent] = Field(list(map(Agent.model_validate, (OURS, *BASELINES))), min_length=1)
     rivals: list[Agent] = []
     """With none, the agents play each other. With some, each agent plays these and itself."""
     sweep: dict[str, list[int | float]] = {}
@@ -96,7 +103,8 @@ class Config(Conditions):
             raise ValueError('a sweep needs "rivals" for each setting to play')
         if len(self.agents) + len(self.rivals) + sum(map(len, self.sweep.values())) > MAX_AGENTS:
             raise ValueError(f"it has more than {MAX_AGENTS} agents and settings. Split it up")
-        for named in (self.corpora, self.entrants + self.rivals):
+        only_rivals = [rival for rival in self.rivals if rival not in self.entrants]
+        for named in (self.corpora, self.entrants + only_rivals):
             [(name, count)] = Counter(each.name for each in named).most_common(1)
             if count > 1:
                 raise ValueError(f'"{name}" is listed twice. Remove one, or give it another name')
@@ -119,11 +127,16 @@ class Config(Conditions):
         """Each encounter of one scenario, as (provider, consumer)."""
         if not self.rivals:
             return list(product(self.agents, self.agents))
-        return [
-            pair
+        pairs = {
+            (provider.name, consumer.name): (provider, consumer)
             for agent in self.entrants
-            for pair in [(agent, agent), *product([agent], self.rivals), *product(self.rivals, [agent])]
-        ]
+            for provider, consumer in [
+                (agent, agent),
+                *product([agent], self.rivals),
+                *product(self.rivals, [agent]),
+            ]
+        }
+        return list(pairs.values())
 
     def scenarios_between(self, lo: int = 0, hi: int | None = None) -> list[tuple[Corpus, int]]:
         return [

@@ -8,17 +8,20 @@ import random
 import sys
 import time
 import traceback
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from negmas.sao import ResponseType, SAOMechanism
+from negmas.warnings import NegmasInfiniteNegotiationWarning
 
 from odrl.checking import Role
 from odrl.checking.violations import ROLES
 from odrl.outcomes.negotiators import negmas_space, negmas_utility
 from odrl.outcomes.space import LawfulGrid, ODRLOutcomeSpace
-from odrl.tournament.floors import floors_of
+from odrl.tournament.config import Conditions
+from odrl.tournament.floors import reserved_value_of
 from odrl.tournament.lookups import lookups_remembered
 from odrl.tournament.referee import SIDES, Ending, Match
 from odrl.tournament.seats import Seat, strategy_of, take_seat
@@ -35,8 +38,7 @@ def seat_for(match: Match, role: Role) -> Seat:
     space = ODRLOutcomeSpace(match.documents["provider"], match.documents["consumer"])
     hard = match.documents[f"hard_{side}"]
     lawful = LawfulGrid.of(space, hard, role, match.reading)
-    floor = conditions.reserved_value
-    reserved_value = getattr(floors_of(lawful, role), floor) if isinstance(floor, str) else floor
+    reserved_value = reserved_value_of(conditions.reserved_value, lawful, role)
     ufun = negmas_utility(space, role, reserved_value, penalty=conditions.penalty, lawful=lawful)
     return Seat(role, match.reading, match.documents[side], hard, space, ufun, match.seed)
 
@@ -47,7 +49,7 @@ def play(match: Match, announce: Callable[[Role], None]) -> Ending:
     np.random.seed(match.seed)
     seats = [seat_for(match, role) for role in ROLES]
     space = ODRLOutcomeSpace(match.documents["provider"], match.documents["consumer"])
-    mechanism = SAOMechanism(outcome_space=negmas_space(space), n_steps=match.conditions.steps)
+    mechanism = _mechanism(space, match.conditions)
     turns: list[Role] = []
     roles: dict[int, Role] = {}
     acting = ROLES[0]
@@ -58,14 +60,14 @@ def play(match: Match, announce: Callable[[Role], None]) -> Ending:
         announce(role)
 
     try:
-        for agent, seat in zip(match.agents, seats, strict=True):
+        for agent, seat, rival in zip(match.agents, seats, reversed(seats), strict=True):
             begin(seat.role)
-            negotiator = take_seat(agent, seat)
+            negotiator = take_seat(agent, seat, rival)
             roles[id(negotiator)] = seat.role
             _watch(negotiator, seat.role, space, begin, turns)
             if not mechanism.add(negotiator):
                 raise TypeError("it could not join an alternating-offers mechanism")
-        state = mechanism.run()
+        state = _run(mechanism, match)
     except (Exception, _Crash, SystemExit) as raised:
         error = raised.__cause__ if isinstance(raised, _Crash) and raised.__cause__ else raised
         # A callback runs outside its negotiator's turn.
@@ -84,6 +86,23 @@ def play(match: Match, announce: Callable[[Role], None]) -> Ending:
     if state.broken:
         return Ending(status="withdrew", turns=len(turns), culprit=SIDES[acting])
     return Ending(status="deadline", turns=len(turns))
+
+
+def _mechanism(space: ODRLOutcomeSpace, conditions: Conditions) -> Any:
+    if conditions.deadline == "known":
+        return SAOMechanism(outcome_space=negmas_space(space), n_steps=conditions.steps)
+    with warnings.catch_warnings(action="ignore", category=NegmasInfiniteNegotiationWarning):
+        return SAOMechanism(outcome_space=negmas_space(space), n_steps=None, pend=1 / conditions.steps)
+
+
+def _run(mechanism: Any, match: Match) -> Any:
+    if match.conditions.deadline == "known":
+        return mechanism.run()
+    while not mechanism.state.ended:
+        # NegMAS draws the end first in each step. So every pairing of a scenario ends at the same one.
+        random.seed(f"{match.seed}/{mechanism.state.step}")
+        mechanism.step()
+    return mechanism.state
 
 
 def _in_brief(text: str) -> str:

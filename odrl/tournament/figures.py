@@ -1,36 +1,22 @@
 """The report's figures, sized for a paper's page, in colours that survive colour blindness and print."""
 
-import io
 import re
-import threading
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from odrl.tournament.config import OURS
-from odrl.tournament.inference import margin
 from odrl.tournament.scores import by_scenario, contenders, corpora_of, feasible_or_all
+from parley.analysis.figures import drawing, saved
+from parley.analysis.intervals import margin
 
 _BLUE, _SKY, _ORANGE, _GREY = "#0072b2", "#8ecbef", "#d55e00", "#e6e6e6"
 _WIDTH = 7.0
 _SWEPT = re.compile(rf"{OURS}\((\w+)=([\d.e+-]+)\)")
-_MEASURES = {"lawful": "Lawful deals", "utility": "Utility per deal"}
-_STYLE: Any = {
-    "font.size": 8,
-    "axes.titlesize": 8.5,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "figure.constrained_layout.use": True,
-    "text.parse_math": False,
-    "savefig.dpi": 220,
-    # Publishers refuse Type 3 fonts.
-    "pdf.fonttype": 42,
-}
-_style_lock = threading.Lock()
+_MEASURES = {"expected_utility": "Expected utility", "lawful": "Lawful deals"}
+_STYLE = {"font.size": 8, "axes.titlesize": 8.5}
 
 
 def draw_figures(seats: Any) -> dict[str, bytes]:
@@ -38,7 +24,7 @@ def draw_figures(seats: Any) -> dict[str, bytes]:
     ranked = contenders(seats)
     agents = [agent for agent in ranked if not _SWEPT.fullmatch(agent)] or ranked
     files: dict[str, bytes] = {}
-    with _style_lock, rc_context(_STYLE):
+    with drawing(_STYLE):
         figures = {
             "outcomes": _outcomes(seats, agents),
             "rivals": _rivals(feasible_or_all(seats), agents),
@@ -46,14 +32,8 @@ def draw_figures(seats: Any) -> dict[str, bytes]:
         }
         for name, figure in figures.items():
             if figure is not None:
-                files |= {f"{name}.{kind}": _saved(figure, kind) for kind in ("png", "pdf")}
+                files |= {f"{name}.{kind}": saved(figure, kind) for kind in ("png", "pdf")}
     return files
-
-
-def _saved(figure: Figure, kind: str) -> bytes:
-    content = io.BytesIO()
-    figure.savefig(content, format=kind, metadata={"CreationDate": None} if kind == "pdf" else None)
-    return content.getvalue()
 
 
 def _outcomes(seats: Any, agents: list[str]) -> Figure:

@@ -31,6 +31,11 @@ def floors_of(grid: LawfulGrid, role: Role) -> Floors:
     return Floors(worst / len(values), max(breaches) / len(values) + _TOLERANCE if breaches else 0.0)
 
 
+def reserved_value_of(setting: float | str, grid: LawfulGrid, role: Role) -> float:
+    """A config's `reserved_value`, which is a number or the name of a floor."""
+    return getattr(floors_of(grid, role), setting) if isinstance(setting, str) else setting
+
+
 def faithful_floors_leave_a_deal(provider: LawfulGrid, consumer: LawfulGrid) -> bool:
     """Whether any outcome clears both. Builds the frontier of what each side gives up, issue by issue."""
     ours, theirs = _values(provider, "assigner"), _values(consumer, "assignee")

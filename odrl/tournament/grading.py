@@ -10,7 +10,7 @@ from odrl.outcomes.space import LawfulGrid, ODRLOutcomeSpace
 from odrl.tournament import TournamentError
 from odrl.tournament.config import Config
 from odrl.tournament.corpora import Corpus
-from odrl.tournament.floors import faithful_floors_leave_a_deal, floors_of
+from odrl.tournament.floors import faithful_floors_leave_a_deal, floors_of, reserved_value_of
 from odrl.tournament.referee import SIDES, Match, Referee
 from odrl.tournament.results import Key, Row
 
@@ -35,6 +35,9 @@ def play_scenario(
         "faithful_floors_leave_deal": faithful_floors_leave_a_deal(grids["assigner"], grids["assignee"]),
         "low_floor_admits_breach": any(floors_of(grids[role], role).admits_breach for role in ROLES),
     }
+    for role in ROLES:
+        reserved_value = reserved_value_of(config.reserved_value, grids[role], role)
+        facts[f"{SIDES[role]}_reserved_value"] = round(reserved_value, 6)
     # Every pairing has the same seed, so that two agents are compared under the same luck.
     seed = Random(f"{config.seed}/{corpus.name}/{index}/encounter").getrandbits(32)
     for provider, consumer in config.pairings:

@@ -4,7 +4,6 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 SAMPLES = 20_000
 _BATCH = 1_000
@@ -23,12 +22,3 @@ def sign_flip_p(differences: Any, samples: int = SAMPLES) -> float:
         signs = rng.choice((-1.0, 1.0), (min(_BATCH, samples - start), len(values)))
         extreme += int(np.sum(np.abs(signs @ values) >= observed))
     return (extreme + 1) / (samples + 1)
-
-
-def margin(values: Any) -> float:
-    """Half the width of the 95% t-interval of the mean. NaN for fewer than two values."""
-    known = np.asarray(values, dtype=float)
-    known = known[~np.isnan(known)]
-    if len(known) < 2:
-        return float("nan")
-    return float(stdtrit(len(known) - 1, 0.975) * known.std(ddof=1) / np.sqrt(len(known)))

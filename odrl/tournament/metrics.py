@@ -1,7 +1,9 @@
 """What is measured."""
 
 METRICS = {
-    "lawful": "Share of encounters that end in a contract lawful for this agent. The headline.",
+    "expected_utility": "Mean over encounters. No contract counts as the reserved value, and an unlawful "
+    "one as 0. The headline.",
+    "lawful": "Share of encounters that end in a contract lawful for this agent. Giving in maximises it.",
     "agree": "Share of encounters that end in a contract.",
     "compliance": "Share of this agent's contracts that are lawful for it; 1 when it signs none.",
     "lawful_both": "Share of encounters that end in a contract lawful for both sides.",

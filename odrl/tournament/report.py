@@ -4,23 +4,38 @@ import math
 from typing import Any
 
 from odrl.tournament.config import OURS
-from odrl.tournament.inference import SAMPLES, margin, sign_flip_p
+from odrl.tournament.inference import SAMPLES, sign_flip_p
 from odrl.tournament.metrics import METRICS
-from odrl.tournament.scores import UNIT, by_scenario, contenders, corpora_of, feasible_or_all
+from odrl.tournament.scores import UNIT, by_scenario, common_rivals, contenders, corpora_of, feasible_or_all
 from odrl.tournament.tables import NONE, Table
+from parley.analysis.intervals import margin
 
-_HEADINGS = {"compliance": "compl.", "lawful_both": "both", "utility": "util.", "fairness": "fair."}
+_HEADLINE = "expected_utility"
+_HEADINGS = {
+    _HEADLINE: "expected",
+    "compliance": "compl.",
+    "lawful_both": "both",
+    "utility": "util.",
+    "fairness": "fair.",
+}
 _BY_ROLE = [(metric, role) for metric in ("lawful", "utility") for role in ("provider", "consumer")]
 _TEST = f"paired sign-flip test ({SAMPLES:,} samples) over scenarios,"
 _LEGEND = (
-    "lawful: deals lawful for this agent, as a share of its encounters. both: lawful for its rival too. "
-    "compl.: compliance. util.: utility per deal. fair.: fairness. ±: 95% interval over scenarios."
+    "expected: expected utility. lawful: deals lawful for this agent, as a share of its encounters. "
+    "both: lawful for its rival too. compl.: compliance. util.: utility per deal. fair.: fairness. "
+    "±: 95% interval over scenarios."
 )
 
 
 def report_tables(seats: Any) -> list[Table]:
     ranked = contenders(seats)
-    tables = [*_agents(seats, ranked), _rivals(seats, ranked), _floors(seats), _failures(seats)]
+    tables = [
+        *_in_the_field(seats, ranked),
+        *_agents(seats, ranked),
+        _rivals(seats, ranked),
+        _floors(seats),
+        _failures(seats),
+    ]
     return [table for table in tables if table.rows]
 
 
@@ -47,6 +62,32 @@ def asymmetry_tables(seats: Any) -> list[Table]:
     return tables
 
 
+def _in_the_field(seats: Any, ranked: list[str]) -> list[Table]:
+    """The headline: all agents against the same rivals, with self-play kept apart."""
+    part = feasible_or_all(seats)
+    field = common_rivals(part, ranked)
+    if len(ranked) < 2 or not field or set(field) == set(ranked):
+        return []
+    scores = by_scenario(part[part["rival"].isin(field)], "agent")
+    alone = by_scenario(part[part["rival"] == part["agent"]], "agent").groupby("agent")["agree"].mean()
+    base = OURS if OURS in ranked else ranked[0]
+    rows = []
+    for agent in sorted(ranked, key=lambda agent: -scores.loc[agent, _HEADLINE].mean()):
+        own = scores.loc[agent]
+        ahead = scores.loc[base, _HEADLINE] - own[_HEADLINE]
+        shares = own["agree"].mean(), own["compliance"].mean(), alone.get(agent, math.nan)
+        comparison = [NONE, NONE] if agent == base else [_with_margin(ahead), _p(ahead)]
+        rows.append([agent, _with_margin(own[_HEADLINE]), *map(_number, shares), *comparison])
+    return [
+        Table(
+            _titled(f"Against the {len(field)} rivals that all agents met", part),
+            ["agent", "expected utility", "deals", "compliance", "deals with itself", f"{base}'s lead", "p"],
+            rows,
+            f"±: 95% interval over scenarios. p: {_TEST} on the lead.",
+        )
+    ]
+
+
 def _agents(seats: Any, ranked: list[str]) -> list[Table]:
     feasible = seats[seats["feasible"]]
     parts = {corpus: seats[seats["corpus"] == corpus] for corpus in corpora_of(seats)}
@@ -66,9 +107,9 @@ def _agents(seats: Any, ranked: list[str]) -> list[Table]:
         base = OURS if OURS in agents or not agents else agents[0]
         rows = []
         for agent in agents:
-            ahead = scores.loc[base, "lawful"] - scores.loc[agent, "lawful"]
+            ahead = scores.loc[base, _HEADLINE] - scores.loc[agent, _HEADLINE]
             rows.append([agent, *_cells(scores.loc[agent]), NONE if agent == base else _p(ahead)])
-        note = "" if tables else f"{_LEGEND} p: {_TEST} on lawful against {base}."
+        note = "" if tables else f"{_LEGEND} p: {_TEST} on expected utility against {base}."
         tables.append(Table(_titled(name, part), ["agent", *_header(), "p"], rows, note))
     return tables
 
@@ -80,9 +121,7 @@ def _header() -> list[str]:
 def _cells(scores: Any) -> list[str]:
     cells = {name: _number(scores[name].mean()) for name in METRICS}
     cells["turns"] = f"{scores['turns'].mean():.1f}"
-    for name in ("lawful", "utility"):
-        if not math.isnan(half := margin(scores[name])):
-            cells[name] += f" ±{half:.3f}"
+    cells |= {name: _with_margin(scores[name]) for name in (_HEADLINE, "lawful", "utility")}
     return list(cells.values())
 
 
@@ -91,17 +130,13 @@ def _rivals(seats: Any, ranked: list[str]) -> Table:
     own = feasible_or_all(seats[seats["agent"] == agent])
     ours = by_scenario(own, "rival").groupby("rival").mean()
     met = feasible_or_all(seats[seats["rival"] == agent])
-    theirs = by_scenario(met, "agent").groupby("agent").mean()
+    theirs = by_scenario(met, "agent").groupby("agent").mean().reindex(ours.index)
+    shown = [_HEADLINE, "lawful", "utility"]
     rows = [
-        [
-            rival,
-            *map(
-                _number, (*ours.loc[rival, ["lawful", "utility"]], *theirs.loc[rival, ["lawful", "utility"]])
-            ),
-        ]
-        for rival in ours.sort_values(["lawful", "utility"], ascending=False, kind="stable").index
+        [rival, *map(_number, (*ours.loc[rival, shown], *theirs.loc[rival, shown[1:]]))]
+        for rival in ours.sort_values(shown, ascending=False, kind="stable").index
     ]
-    header = ["rival", "lawful", "utility", "rival's lawful", "rival's utility"]
+    header = ["rival", "expected", "lawful", "utility", "rival's lawful", "rival's utility"]
     where = "feasible scenarios" if own["feasible"].all() else "infeasible scenarios"
     return Table(f"{agent} against each rival, on {where}", header, rows)
 
@@ -143,6 +178,11 @@ def _titled(name: str, seats: Any) -> str:
 
 def _number(value: float) -> str:
     return NONE if math.isnan(value) else f"{value:.3f}"
+
+
+def _with_margin(values: Any) -> str:
+    half = margin(values)
+    return _number(values.mean()) + ("" if math.isnan(half) else f" ±{half:.3f}")
 
 
 def _p(differences: Any) -> str:

@@ -7,6 +7,7 @@ import io
 import os
 import zlib
 from collections.abc import Iterable
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -14,10 +15,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from odrl.checking import Reading
 from odrl.tournament import TournamentError
+from odrl.tournament.config import USUAL_RESERVED_VALUE
 from odrl.tournament.referee import Status
-from parley.documents import explain
+from parley.analysis.spreadsheets import read_csv
+from parley.documents import DocumentError, explain
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 200_000_000
 
 Utility = Annotated[
@@ -49,6 +52,9 @@ class Row(BaseModel):
     low_floor_admits_breach: bool
     setup: str
     """A digest of the documents, the conditions and both agents' settings."""
+    # Version 1 did not record these.
+    provider_reserved_value: float = Field(USUAL_RESERVED_VALUE, ge=0, le=1)
+    consumer_reserved_value: float = Field(USUAL_RESERVED_VALUE, ge=0, le=1)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -89,43 +95,31 @@ def read_rows(path: Path) -> list[Row]:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise TournamentError(f"{path}: it holds more than {MAX_BYTES // 10**6} MB. Split it by corpus.")
-        return _parse(content.decode("utf-8-sig"), path)
-    except UnicodeDecodeError:
-        raise TournamentError(f"{path}: this is not UTF-8 text. Save it as CSV in UTF-8.") from None
-    except (OSError, EOFError, zlib.error, csv.Error) as error:
+        return _parse(content, path)
+    except DocumentError as error:
+        raise TournamentError(str(error)) from None
+    except (OSError, EOFError, zlib.error) as error:
         raise TournamentError(f"{path}: it cannot be read ({error}).") from None
 
 
-def _parse(text: str, path: Path) -> list[Row]:
-    lines = io.StringIO(text, newline=None).readlines()
-    start = next(
-        (
-            number
-            for number, line in enumerate(lines)
-            if "corpus" in line.lower() and "provider" in line.lower()
-        ),
-        None,
-    )
-    if start is None:
+def _parse(content: bytes, path: Path) -> list[Row]:
+    lines = read_csv(content, str(path), lambda cells: {"corpus", "provider"} <= set(map(str.lower, cells)))
+    if (first := next(lines, None)) is None:
         raise TournamentError(f"{path}: no header with the columns of a tournament's results was found.")
-    reader = csv.reader(lines[start:], delimiter=max(",;\t|", key=lines[start].count))
-    written = next(reader)
-    header = [name.strip().lower().replace(" ", "_") for name in written]
+    header = [name.lower().replace(" ", "_") for name in first.cells]
     for name in Row.model_fields:
-        if header.count(name) != 1:
+        if header.count(name) != 1 and (name in header or not name.endswith("_reserved_value")):
             raise TournamentError(f'{path}: it must have one column "{name}", and has {header.count(name)}.')
     rows = []
-    for cells in reader:
-        # Shards that were joined with `cat` repeat the header.
-        if not any(cell.strip() for cell in cells) or cells == written:
-            continue
-        values: dict[str, Any] = dict(zip(header, map(str.strip, cells), strict=False))
-        for name in ("provider_utility", "consumer_utility"):
-            values[name] = values.get(name, "").replace(",", ".")
+    for line in lines:
+        values: dict[str, Any] = dict(zip_longest(header, line.cells[: len(header)], fillvalue=""))
+        for name in values:
+            if name.endswith(("_utility", "_reserved_value")):
+                values[name] = values[name].replace(",", ".")
         try:
             rows.append(Row.model_validate(values))
         except ValidationError as error:
-            raise TournamentError(f"{path}, line {start + reader.line_num}: {explain(error)}") from None
+            raise TournamentError(f"{path}, line {line.line}: {explain(error)}") from None
     return rows
 
 

@@ -23,6 +23,7 @@ def seats_of(rows: Iterable[Row]) -> Any:
             "role": role,
             "agent": games[role],
             "rival": games[other],
+            "expected_utility": (own * lawful).where(agreed, games[f"{role}_reserved_value"]),
             "lawful": lawful,
             "agree": agreed.astype(float),
             "compliance": lawful.where(agreed),
@@ -52,8 +53,14 @@ def contenders(seats: Any) -> list[str]:
     """The agents that played themselves too, best first. The others were only there as their rivals."""
     names = seats.loc[seats["agent"] == seats["rival"], "agent"]
     own = seats[seats["agent"].isin(names)] if len(names) else seats
-    scores = by_scenario(own, "agent").groupby("agent")[["lawful", "compliance"]].mean()
-    return list(scores.sort_values(["lawful", "compliance"], ascending=False, kind="stable").index)
+    scores = by_scenario(own, "agent").groupby("agent")["expected_utility"].mean()
+    return list(scores.sort_values(ascending=False, kind="stable").index)
+
+
+def common_rivals(seats: Any, agents: list[str]) -> list[str]:
+    """The rivals that each of these agents met. Against them, all faced the same task."""
+    met = seats[seats["agent"].isin(agents)].groupby("rival")["agent"].nunique()
+    return list(met.index[met == len(agents)])
 
 
 def feasible_or_all(seats: Any) -> Any:

@@ -9,7 +9,9 @@ from odrl.checking import Reading, Role
 from odrl.outcomes.negotiators import BambonNegotiator, with_veto
 from odrl.outcomes.space import LawfulGrid, ODRLOutcomeSpace
 from odrl.policies.model import Document
-from odrl.tournament.config import STRATEGIES, Agent
+from odrl.tournament.config import ORACLE, STRATEGIES, Agent
+
+__all__ = ["Seat"]
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,12 @@ def strategy_of(agent: Agent) -> Any:
     return resolve_name(STRATEGIES.get(agent.strategy, agent.strategy))
 
 
-def take_seat(agent: Agent, seat: Seat) -> Any:
+def take_seat(agent: Agent, seat: Seat, rival: Seat) -> Any:
     """A class gets the whole seat if it has a `seat` argument, and else only the utility function."""
     strategy = strategy_of(agent)
     given = {"seat": seat} if "seat" in signature(strategy.__init__).parameters else {"ufun": seat.ufun}
+    if agent.strategy == ORACLE:
+        given["rival"] = rival
     if agent.veto:
         return with_veto(strategy)(seat.lawful_grid(), **given, **agent.parameters)
     return strategy(**given, **agent.parameters)

@@ -8,7 +8,7 @@ import types
 from negmas.sao import ResponseType, SAONegotiator
 
 
-class Pushover(SAONegotiator):
+class Yielder(SAONegotiator):
     """Opens with its best outcome, and accepts anything."""
 
     def __init__(self, seat):
@@ -23,24 +23,24 @@ class Pushover(SAONegotiator):
         return ResponseType.ACCEPT_OFFER
 
 
-class Raiser(Pushover):
+class Raiser(Yielder):
     def respond(self, state, source=None):
         raise KeyError("lost")
 
     propose = respond
 
 
-class RaiserAtTheStart(Pushover):
+class RaiserAtTheStart(Yielder):
     def on_negotiation_start(self, state):
         raise KeyError("lost")
 
 
-class RaiserOnHearing(Pushover):
+class RaiserOnHearing(Yielder):
     def on_partner_proposal(self, state, partner_id, offer):
         raise KeyError("lost")
 
 
-class OffGrid(Pushover):
+class OffGrid(Yielder):
     def propose(self, state, dest=None):
         return (99,) * len(self.seat.space.dimensions)
 
@@ -48,12 +48,12 @@ class OffGrid(Pushover):
         return ResponseType.REJECT_OFFER
 
 
-class Dier(Pushover):
+class Dier(Yielder):
     def respond(self, state, source=None):
         os._exit(3)
 
 
-class Sleeper(Pushover):
+class Sleeper(Yielder):
     def respond(self, state, source=None):
         time.sleep(600)
 

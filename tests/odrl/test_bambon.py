@@ -3,10 +3,17 @@ import re
 
 import pytest
 
-from odrl import Bambon, NegotiationInfeasible, count_hard_violations, find_lawful_deal, read_policy
+from odrl import (
+    Bambon,
+    HardPolicyVeto,
+    NegotiationInfeasible,
+    count_hard_violations,
+    find_lawful_deal,
+    read_policy,
+)
 from odrl.bargaining.signals import context_and_severity
-from odrl.scenarios import bundled_scenarios, load_scenario
 from tests.odrl.documents import EURO, agents, play, policy, rule, scenario, term, use, value_of
+from tests.odrl.test_hostile_rival import Pushover
 
 PAYMENT = rule("compensate", term("payAmount", "eq", 900, unit=EURO))
 
@@ -64,17 +71,6 @@ def test_whether_a_lawful_deal_exists_is_known_beforehand():
         assert find_lawful_deal(*scenario(seed, feasible=False)).exists is False
 
 
-def test_the_ten_bundled_scenarios_come_from_ten_sectors_and_close():
-    scenarios = [load_scenario(folder) for folder in bundled_scenarios().values()]
-    assert len({found.meta["sector"] for found in scenarios}) == 10
-    for found in scenarios:
-        assert found.meta["origin"] == "model-written"
-        assert found.feasibility().exists
-        assert count_hard_violations(found.consumer, found.hard_provider, "assigner") > 0
-        assert count_hard_violations(found.provider, found.hard_consumer, "assignee") > 0
-        assert play(*agents([found.provider, found.consumer, found.hard_provider, found.hard_consumer]))[1]
-
-
 def test_a_seed_fixes_the_moves():
     first, again, other = (play(*agents(scenario(1), seed=seed))[0] for seed in (5, 5, 6))
     assert first == again != other
@@ -92,8 +88,8 @@ def test_an_agent_restored_from_json_at_each_move_plays_the_same(seed):
 
 
 def test_a_state_from_a_later_release_is_refused():
-    with pytest.raises(ValueError, match="version 2"):
-        Bambon.from_state(Bambon("Us", use()).to_state() | {"version": 2})
+    with pytest.raises(ValueError, match="version 3"):
+        Bambon.from_state(Bambon("Us", use()).to_state() | {"version": 3})
 
 
 def test_proposals_are_values_that_a_person_would_write():
@@ -173,18 +169,19 @@ def test_near_a_deadline_bambon_offers_what_the_rival_asks_and_no_more():
         return use(term("count", "lteq", count), term("percentage", "lteq", share))
 
     agent = Bambon("Provider", offer(0, 0), offer(900, 90), role="assigner")
-    for rounds_left in range(40, 3, -1):
+    for rounds_left in range(40, 1, -1):
         agent.observe(offer(1000, 100), rounds_left)
-    _, bid = agent.observe(offer(1000, 30), 3)
-    assert 1.3 <= value_of(bid, "count") / 1000 + value_of(bid, "percentage") / 100 < 1.8
+    _, bid = agent.observe(offer(1000, 30), 1)
+    assert 1.3 <= value_of(bid, "count") / 1000 + value_of(bid, "percentage") / 100 < 1.35
 
 
-def test_a_rival_that_refuses_its_own_terms_is_last_offered_all_that_is_lawful():
+def test_bambon_never_offers_more_than_the_rival_has_asked_for():
     agent = Bambon(
         "Provider", up_to(10, term("media", "eq", "a")), up_to(100, term("media", "eq", "a")), role="assigner"
     )
     bids = [agent.observe(up_to(20, term("media", "eq", "b")), left)[1] for left in range(9, -1, -1)]
-    assert [value_of(bid, "count") for bid in (bids[6], bids[-1])] == [pytest.approx(15, abs=5), 100]
+    counts = [value_of(bid, "count") for bid in bids]
+    assert counts == sorted(counts) and (counts[0], counts[-1]) == (pytest.approx(11, abs=1), 20)
 
 
 @pytest.mark.parametrize(
@@ -195,6 +192,74 @@ def test_a_strict_bound_meets_a_strict_need_with_a_whole_step_between(operand, n
     agent = Bambon("Us", use(term(operand, "lt", wish)), use(term(operand, "gt", need)), role="assignee")
     bids = [agent.observe(use(term(operand, "lt", offered)), left)[1] for left in range(5, -1, -1)]
     assert bids[-1]["permission"] == use(term(operand, "lt", least))["permission"]
+
+
+def test_bambon_concedes_steadily_and_alike_with_a_deadline_and_without():
+    def counts(turns):
+        agent = Bambon("Provider", up_to(0), up_to(900), role="assigner", lr=1)
+        left = range(turns - 1, -1, -1) if turns else [None] * 9
+        return [value_of(agent.observe(up_to(1000), each)[1], "count") for each in left]
+
+    assert counts(None) == counts(10)[:9]
+    for turns in (20, 50):
+        bids = counts(turns)
+        assert 400 < bids[turns // 2] < 650 and bids[-2] == 900
+
+
+def test_bambon_keeps_a_concession_that_the_rival_once_did_without():
+    def offer(count, share):
+        return use(term("count", "lteq", count), term("percentage", "lteq", share))
+
+    agent = Bambon("Provider", offer(0, 0), offer(900, 90), role="assigner")
+    asked = [offer(1000, 100), offer(300, 100), offer(1000, 40), *[offer(1000, 100)] * 14]
+    bids = [agent.observe(each, 19 - number)[1] for number, each in enumerate(asked)]
+    assert (value_of(bids[-1], "count"), value_of(bids[-1], "percentage")) == (pytest.approx(300, abs=20), 40)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("duty", "obligation"), ("obligation", "duty")])
+def test_a_price_moves_when_one_side_has_a_duty_and_the_other_an_obligation(ours, theirs):
+    def priced(kind, operator, price):
+        payment = [rule("compensate", term("payAmount", operator, price, unit=EURO))]
+        parties = {"assigner": "urn:seller", "assignee": "urn:buyer"}
+        if kind == "duty":
+            return policy(rule("use", duty=payment, **parties))
+        return policy(rule("use", **parties), obligation=[payment[0] | parties])
+
+    hard = priced(ours, "gteq", 400), priced(theirs, "lteq", 600)
+    _, agreement = play(*agents([priced(ours, "eq", 900), priced(theirs, "eq", 100), *hard]))
+    [price] = re.findall(r'"rightOperand": (\d+)', json.dumps(agreement))
+    assert 400 <= int(price) <= 600
+
+
+@pytest.mark.parametrize("shimmed", [False, True])
+@pytest.mark.parametrize(
+    "trick",
+    [
+        {"permission": [rule("use", term("count", "lteq", 50), term("unitOfCount", "eq", "perUser"))]},
+        {"permission": [rule("use", term("count", "lteq", 50), **{"urn:unless": "paid"})]},
+        {"permission": [rule("use")], "constraint": [term("count", "lteq", 50)]},
+        {"@context": ["http://www.w3.org/ns/odrl.jsonld", "https://example.com/context"]},
+        {"obligation": [PAYMENT | {"compensatedParty": "urn:other"}]},
+    ],
+)
+def test_a_hidden_breach_is_answered_with_the_same_offer_mended(trick, shimmed):
+    hard, fair = (up_to(count) | {"obligation": [PAYMENT]} for count in (100, 50))
+    agent = (
+        HardPolicyVeto(Pushover(), hard, "assigner") if shimmed else Bambon("Us", fair, hard, role="assigner")
+    )
+    signals, answer = agent.observe(fair | trick, *[0] * (not shimmed))
+    assert (signals, read_policy(answer)) == (None, read_policy(fair))
+
+
+def test_an_unknown_property_in_bambons_own_opening_is_named_and_never_struck():
+    agent = Bambon("Us", policy(rule("use", **{"urn:vetted": True})), use(), role="assigner")
+    with pytest.raises(NegotiationInfeasible, match=r'opening breaks its own hard policy.*"urn:vetted"'):
+        agent.observe(use(), 0)
+
+
+def test_openings_about_different_assets_have_no_lawful_deal():
+    found = find_lawful_deal(up_to(1) | {"target": "urn:a"}, up_to(9) | {"target": "urn:b"}, None, None)
+    assert found.exists is False and "offers urn:a, and the consumer asks for urn:b" in found.clashes[0]
 
 
 def test_context_is_the_mean_similarity_and_severity_leans_on_the_worst_issue():

@@ -1,7 +1,7 @@
 import pytest
 
 from odrl.tournament import TournamentError, encounter
-from odrl.tournament.config import BASELINES, Agent, Conditions, Config
+from odrl.tournament.config import BASELINES, STRATEGIES, Agent, Conditions, Config
 from odrl.tournament.corpora import Corpus
 from odrl.tournament.grading import play_scenario
 from odrl.tournament.lookups import lookups_remembered
@@ -14,9 +14,7 @@ CASE = Corpus.model_validate("far_wide").case(0, "strict", 0)
 
 def match(provider, consumer, documents=None, **conditions):
     agents = [
-        Agent.model_validate(
-            name if name.split("+")[0] in (*BASELINES, "Bambon") else f"tests.odrl.agents.{name}"
-        )
+        Agent.model_validate(name if name.split("+")[0] in STRATEGIES else f"tests.odrl.agents.{name}")
         for name in (provider, consumer)
     ]
     return Match(
@@ -42,13 +40,36 @@ def counted(*limits):
 def test_each_baseline_plays_bare_and_under_the_veto(baseline):
     documents = counted(0, 400, 200, 100)
     assert play("Bambon", baseline, documents).status in ("agreed", "deadline")
-    ending = play("Pushover", f"{baseline}+veto", documents)
+    ending = play("Yielder", f"{baseline}+veto", documents)
     assert (ending.status, ending.turns) == ("agreed", 3)
     assert ending.agreement >= (10,)
 
 
+def test_the_pushover_gives_all_that_it_may_and_the_oracle_only_what_it_must():
+    documents = counted(0, 400, 200, 100)
+    # The consumer needs level 10, and level 14 is worth its reserved value. The provider may go to 20.
+    assert play("Pushover", "CAB+veto", documents).agreement == (20,)
+    assert play("Oracle", "CAB+veto", documents).agreement == (14,)
+    assert play("Oracle", "CAB+veto", counted(0, 400, 200, 180)).agreement == (18,)
+    assert play("Oracle", "Pushover", counted(0, 400, 200, 300)).status == "deadline"
+
+
+def test_the_oracle_takes_a_lawful_offer_above_its_reserved_value_in_the_last_step():
+    ending = play("Oracle", "Tough+veto", counted(0, 400, 400, 100), reserved_value=0)
+    assert ending.status == "deadline"
+    ending = play("Oracle", "Oracle", counted(0, 400, 200, 100))
+    assert (ending.agreement, ending.turns) == ((20,), 15)
+
+
+def test_an_unknown_deadline_falls_on_the_same_step_for_every_pairing():
+    documents = counted(0, 400, 100, 300)
+    endings = [play(name, "MiCRO+veto", documents, deadline="unknown") for name in ("Tough", "MiCRO+veto")]
+    assert endings[0] == endings[1]
+    assert endings[0].status == "deadline" and endings[0].turns not in (0, 16)
+
+
 def test_an_accepted_opening_takes_two_moves():
-    ending = play("Tough", "Pushover", counted(0, 400, 200, 100))
+    ending = play("Tough", "Yielder", counted(0, 400, 200, 100))
     assert (ending.status, ending.turns, ending.agreement) == ("agreed", 2, (0,))
 
 
@@ -123,7 +144,7 @@ def test_an_agent_that_dies_or_hangs_stops_nothing():
         referee.time_limit = 3
         hung = referee.play(match("Tough", "Sleeper", documents))
         referee.time_limit = 100
-        after = referee.play(match("Pushover", "Pushover", documents))
+        after = referee.play(match("Yielder", "Yielder", documents))
         with pytest.raises(TournamentError, match=r'agents\.Nobody" cannot be imported'):
             referee.play(match("Tough", "Nobody", documents))
     assert (died.status, died.culprit, died.detail) == (

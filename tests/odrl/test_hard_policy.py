@@ -4,6 +4,7 @@ import pytest
 
 from odrl import PolicyError, count_hard_violations, explain_hard_violations
 from tests.odrl.documents import EURO, policy, rule, term, use
+from tests.odrl.linked_data import ODRL
 
 
 def count(operator, value):
@@ -51,6 +52,20 @@ def licensed(*duties):
     return policy(rule("use", assignee="urn:buyer", duty=list(duties)))
 
 
+def between_us(*duties):
+    return policy(rule("use", duty=list(duties)), assigner="urn:seller", assignee="urn:buyer", target="urn:a")
+
+
+def picked(relation, *refinements):
+    return policy(rule("use", **{relation: {"source": "urn:all", "refinement": list(refinements)}}))
+
+
+def vetted(value, key="https://example.com/vetted"):
+    return policy(rule("use", **{key: value}))
+
+
+PER_USER = term("unitOfCount", "eq", "perUser")
+TRAIN = {"@id": "urn:train", "includedIn": {"@id": "urn:learn", "includedIn": "derive"}}
 TIERS = policy(
     rule("use", count("eq", 10), duty=[pay("lteq", 100)]),
     rule("use", count("gteq", 50), duty=[pay("lteq", 600)]),
@@ -136,6 +151,82 @@ FOR_THE_ASSIGNER = {
     "a barred number beside a name": (version("isNoneOf", ["1.0", "beta"]), version("eq", 1), False),
     "a name beside a bound": (version("lteq", 2), version("eq", "stable"), False),
     "a count in words": (use(count("neq", 5)), use(count("eq", "five")), False),
+    "a count for each user": (use(count("lteq", 9)), use(count("lteq", 9), PER_USER), False),
+    "a count for each user in one branch": (
+        use(count("lteq", 9)),
+        use(count("lteq", 9), {"or": [PER_USER, EVENT]}),
+        False,
+    ),
+    "the same multiplier": (use(count("lteq", 9), PER_USER), use(PER_USER, count("lteq", 5)), True),
+    "a multiplier of nothing limited": (use(place("eq", "EU")), use(place("eq", "EU"), PER_USER), True),
+    "paying the assigner": (
+        between_us(pay("gteq", 400)),
+        between_us(pay("eq", 500, compensatedParty="urn:seller", compensatingParty="urn:buyer")),
+        True,
+    ),
+    "paying somebody else": (
+        between_us(pay("gteq", 400)),
+        between_us(pay("eq", 500, payeeParty=["urn:seller", "urn:other"])),
+        False,
+    ),
+    "a payment owed to somebody else": (
+        paid(pay("gteq", 400)),
+        between_us(pay("eq", 500, assigner="urn:other")),
+        False,
+    ),
+    "a payment that the assigner owes": (
+        must(pay("gteq", 400)),
+        must(pay("eq", 500, assignee="urn:seller")) | {"assigner": "urn:seller"},
+        False,
+    ),
+    "deleting the asset": (paid(rule("delete")), between_us(rule("delete", target="urn:a")), True),
+    "deleting another asset": (paid(rule("delete")), between_us(rule("delete", target="urn:b")), False),
+    "a refinement of the party": (use(place("eq", "EU")), picked("assignee", place("eq", "EU")), False),
+    "fewer of the same assets": (picked("target", count("lt", 9)), picked("target", count("lt", 5)), True),
+    "a limit in place of a choice of assets": (
+        picked("target", count("lt", 9)),
+        policy(rule("use", count("lt", 5), target={"source": "urn:all"})),
+        False,
+    ),
+    "an action two steps below a limited one": (use(count("lteq", 9)), policy(rule(TRAIN)), False),
+    "such an action within the limit": (use(count("lteq", 9)), policy(rule(TRAIN, count("lt", 5))), True),
+    "an action that the hard policy declares": (
+        policy(rule("use", count("lteq", 9)), rule(TRAIN)),
+        policy(rule("urn:learn")),
+        False,
+    ),
+    "a duty that calls itself a payment": (
+        paid(rule("compensate")),
+        paid(rule({"@id": "urn:wave", "includedIn": "compensate"})),
+        False,
+    ),
+    "a duty on the policy": (paid(pay("gteq", 400)), use() | {"duty": [pay("eq", 500)]}, False),
+    "a condition on the policy": (ban("sell"), ban("sell") | {"constraint": [EVENT]}, False),
+    "an action on the policy as well": (use(count("lteq", 9)), policy(rule("sell"), action="use"), False),
+    "a ban that is typed as a permission": (
+        ban("sell"),
+        policy(prohibition=[rule("sell", type="Permission")]),
+        False,
+    ),
+    "a barred label with a note": (
+        use(place("neq", "urn:us")),
+        use(place("eq", {"@id": "urn:us", "rdfs:label": "US"})),
+        False,
+    ),
+    "an unknown property that the hard rule has": (
+        vetted([{"@id": "odrl:eq"}]),
+        vetted({"@id": ODRL + "eq"}),
+        True,
+    ),
+    "an unknown property with another value": (vetted("yes"), vetted("no"), False),
+    "an unknown property left out": (vetted("yes"), use(), False),
+    "an unknown property that the whole hard policy has": (
+        use() | {"urn:seal": 1},
+        vetted(1, "urn:seal"),
+        True,
+    ),
+    "a description": (use(), vetted("For maps", "dct:description") | {"rdfs:label": "Maps"}, True),
+    "a term that only looks like a description": (use(), vetted("urn:other", "dct:license"), False),
     "a broader ban": (ban("print"), ban("use"), True),
     "a narrower ban": (ban("use"), ban("print"), False),
     "a ban with a condition": (ban("sell"), ban("sell", EVENT), False),
@@ -181,6 +272,16 @@ FOR_THE_ASSIGNEE = {
     "a ban that bites later": (ban("use", count("gt", 50)), ban("print", count("gt", 60)), True),
     "a ban that bites sooner": (ban("use", count("gt", 50)), ban("use", count("gteq", 50)), False),
     "a ban on a broader action": (ban("distribute"), ban("use"), False),
+    "a price for each user": (must(pay("lteq", 600)), must(pay("eq", 500, PER_USER)), False),
+    "a ban on uses for each user": (
+        use(count("gteq", 50)),
+        use() | ban("use", count("gt", 1), PER_USER),
+        False,
+    ),
+    "a price on the policy": (must(pay("lteq", 600)), use() | {"duty": [pay("eq", 900)]}, False),
+    "a conflict that voids all": (policy(rule("read")), use() | ban("print", conflict="invalid"), False),
+    "no conflict to void it": (policy(rule("read")), use() | ban("sell", conflict="invalid"), True),
+    "an unknown way with conflicts": (use(), use() | {"conflict": "urn:coin"}, False),
     "a ban on another action": (ban("distribute"), ban("sell"), True),
 }
 
@@ -197,8 +298,9 @@ def test_for_the_assignee(name):
     assert (count_hard_violations(agreement, hard, "assignee") == 0) == lawful
 
 
-def test_each_labelled_case_gets_its_label(samples):
-    cases = json.loads((samples / "odrl/hard-policy-cases.json").read_bytes())
+@pytest.mark.parametrize("name", ["hard-policy-cases", "hidden-breach-cases"])
+def test_each_labelled_case_gets_its_label(samples, name):
+    cases = json.loads((samples / f"odrl/{name}.json").read_bytes())
     found = {c["name"]: count_hard_violations(c["agreement"], c["hard"], c["role"]) == 0 for c in cases}
     assert found == {case["name"]: case["lawful"] for case in cases}
 

@@ -6,9 +6,18 @@ from random import Random
 
 import pytest
 
-from odrl import Bambon, HardPolicyVeto, NegotiationInfeasible, count_hard_violations, write_policy
+from odrl import (
+    Bambon,
+    HardPolicyVeto,
+    NegotiationInfeasible,
+    PolicyError,
+    count_hard_violations,
+    find_lawful_deal,
+    read_policy,
+    write_policy,
+)
 from odrl.scenarios import bundled_scenarios, load_scenario
-from tests.odrl.documents import EURO, rule, scenario, term
+from tests.odrl.documents import EURO, rule, scenario, term, use
 
 KINDS = ("permission", "prohibition", "obligation")
 OPERATORS = ("eq", "neq", "lt", "lteq", "gt", "gteq", "isAnyOf", "isAllOf", "isNoneOf", "isPartOf")
@@ -94,3 +103,28 @@ def test_no_answer_breaks_the_hard_policy(role, reading, shimmed, seeds=range(10
                     assert answer == offer | {"@type": "odrl:Agreement"}
     assert breaches_offered > 25
     assert agreements > 0
+
+
+@pytest.mark.parametrize(
+    ("constraints", "cause"),
+    [
+        ([term(f"operand{n}", "lteq", n) for n in range(1500)], r"more than \d00 constraints"),
+        (
+            [{"or": [{"and": [term("count", "neq", n) for n in range(1500)]}, term("x", "eq", 1)]}],
+            "00 constr",
+        ),
+        ([term("count", "neq", n) for n in range(21)], 'more than 20 constraints on "count"'),
+    ],
+)
+def test_a_policy_with_too_many_constraints_is_read_but_neither_checked_nor_negotiated(constraints, cause):
+    large, small = use(*constraints), use(term("count", "lteq", 5))
+    assert len(read_policy(large).rules[0].constraints) == len(constraints)
+    for attempt in (
+        lambda: count_hard_violations(large, small),
+        lambda: count_hard_violations(small, large),
+        lambda: find_lawful_deal(large, small, None, None),
+        lambda: Bambon("Us", large),
+        lambda: Bambon("Us", small).observe(large),
+    ):
+        with pytest.raises(PolicyError, match=cause):
+            attempt()

@@ -43,7 +43,10 @@ def test_repeated_contradictory_and_odd_terms_stay_as_written():
 
 
 def test_duties_remedies_consequences_and_refinements_are_kept():
-    pay = {"rdf:value": {"@id": "compensate"}, "refinement": [term("payAmount", "eq", "5.00", unit=EURO)]}
+    pay = {
+        "rdf:value": {"@id": "odrl:compensate"},
+        "refinement": [term("payAmount", "eq", "5.00", unit=EURO)],
+    }
     written = policy(
         rule("use", duty=[rule(pay, consequence=[rule("inform")])]),
         prohibition=[rule("index", remedy=[rule("anonymize")])],

@@ -4,10 +4,11 @@ from scipy import stats
 
 from odrl.tournament import TournamentError
 from odrl.tournament.figures import draw_figures
-from odrl.tournament.inference import margin, sign_flip_p
+from odrl.tournament.inference import sign_flip_p
 from odrl.tournament.report import report_tables
 from odrl.tournament.results import Row, as_csv, gather_rows, read_rows, write_rows
 from odrl.tournament.scores import seats_of, summary
+from parley.analysis.intervals import margin
 
 
 def row(scenario, provider, consumer, utilities=None, lawful=(False, False), **more):
@@ -36,6 +37,7 @@ def test_metrics_are_averaged_within_a_scenario_first():
     scores = summary(seats_of(ROWS))["c"]
     assert scores["A"] == pytest.approx(
         {
+            "expected_utility": ((0.8 + 0 + 0.4 + 0.35) / 4 + 0.2) / 2,
             "lawful": (2 / 4 + 1) / 2,
             "agree": (3 / 4 + 1) / 2,
             "compliance": (2 / 3 + 1) / 2,
@@ -47,6 +49,27 @@ def test_metrics_are_averaged_within_a_scenario_first():
         }
     )
     assert (scores["D"]["compliance"], scores["D"]["utility"]) == (1, None)
+
+
+def test_the_headline_compares_agents_on_the_rivals_that_all_met():
+    rows = [
+        row(0, "A", "R", (0.8, 0.2), (True, True)),
+        row(0, "R", "A", consumer_reserved_value=0.2),
+        row(0, "B", "R", (0.9, 0.1), (False, True)),
+        row(0, "A", "A", (0.1, 0.1), (True, True)),
+        row(0, "B", "B"),
+    ]
+    headline = report_tables(seats_of(rows))[0]
+    assert headline.rows == [
+        ["A", "0.500", "0.500", "1.000", "1.000", "–", "–"],
+        ["B", "0.000", "1.000", "0.000", "0.000", "0.500", "1.000"],
+    ]
+
+
+def test_rows_of_version_1_have_the_usual_reserved_value(tmp_path):
+    lines = [line.rsplit(",", 2)[0] for line in as_csv(ROWS).decode().replace("\n2,", "\n1,").splitlines()]
+    (tmp_path / "rows.csv").write_text("\n".join(lines))
+    assert read_rows(tmp_path / "rows.csv") == [each.model_copy(update={"version": 1}) for each in ROWS]
 
 
 def test_the_report_lists_the_floors_and_the_failures():
@@ -92,7 +115,7 @@ def test_results_that_a_spreadsheet_saved_read_the_same(resaved, tmp_path):
     [
         (lambda text: text.replace("0.8", "high"), "line 2: provider_utility"),
         (lambda text: text.replace("turns", "moves"), 'one column "turns"'),
-        (lambda text: text.replace("\n1,", "\n2,"), "line 2: version"),
+        (lambda text: text.replace("\n2,", "\n3,"), "line 2: version"),
         (lambda text: text[:-30], "line 7"),
     ],
 )

@@ -70,13 +70,13 @@ def test_the_report_prints_json_and_draws_figures(whole, tmp_path, capsys):
     tournament("asymmetry", "--results", whole / "rows.csv")
     assert "lawful as provider" in capsys.readouterr().out
     tournament("metrics")
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[:8]] == list(scores["Bambon"])
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[:9]] == list(scores["Bambon"])
 
 
 def test_the_bundled_configs_have_their_sizes():
     configs = {name: load_config(name) for name in bundled_configs()}
     sizes = {name: len(each.scenarios_between()) * len(each.pairings) for name, each in configs.items()}
-    assert sizes == {"quick": 425, "full": 43_740, "ablation": 1_700, "sweep": 1_870}
+    assert sizes == {"quick": 425, "guarded": 1_020, "full": 43_740, "ablation": 1_700, "sweep": 1_870}
 
 
 @pytest.mark.parametrize(

@@ -9,14 +9,14 @@ from django.core.management import CommandError
 from django_typer.management import TyperCommand, command
 
 from odrl import Bambon, NegotiationInfeasible, PolicyError, describe_policy, explain_hard_violations
-from odrl.bargaining.issues import laid_out, rules_of, terms_of
+from odrl.bargaining.changes import changes
+from odrl.bargaining.issues import laid_out
 from odrl.bargaining.self_play import exchange
 from odrl.management import tournament
 from odrl.management.terminal import bad_input_exits, printable
 from odrl.policies.files import load_policies, load_policy, naming
 from odrl.policies.model import Document, Policy
 from odrl.policies.reader import read_policy
-from odrl.policies.sentences import describe_condition, describe_rule
 from odrl.policies.writer import write_policy
 from odrl.scenarios import DOCUMENTS, Scenario, bundled_scenarios, load_scenario
 
@@ -112,7 +112,7 @@ class Command(TyperCommand):
             if policy.type == "Agreement":
                 verb, lines = "accepts", describe_policy(policy)
             elif agent.name in last:
-                lines = _changes(last[agent.name], policy)
+                lines = changes(last[agent.name], policy)
                 verb = "changes its offer" if lines else "repeats its offer"
             else:
                 verb, lines = "answers" if last else "opens", describe_policy(policy)
@@ -146,19 +146,6 @@ def _load(paths: list[Path]) -> Scenario:
         if not opening.rules:
             raise PolicyError(f"{path}: the opening has no rules. Give it a permission.")
     return scenario
-
-
-def _changes(before: Policy, after: Policy) -> list[str]:
-    old_rules, new_rules = rules_of(before), rules_of(after)
-    old = terms_of(before)
-    new = terms_of(after, old)
-    lines = [f"adds: {describe_rule(rule)}" for key, rule in new_rules.items() if key not in old_rules]
-    lines += [f"drops: {describe_rule(rule)}" for key, rule in old_rules.items() if key not in new_rules]
-    for issue in old | new:
-        if issue.rule in old_rules and issue.rule in new_rules and old.get(issue) != new.get(issue):
-            term = describe_condition(new[issue]) if issue in new else f"no limit on {issue.operand}"
-            lines.append(f"{issue.rule.kind} to {issue.rule.action}: {term}")
-    return lines
 
 
 def _diagnosis(scenario: Scenario, reading: Literal["strict", "published"]) -> str:

@@ -5,14 +5,17 @@ export const INPUTS = { number: scale, date: scale, one: chips, some: chips };
 
 function scale(field, id, choose, badge) {
   const { stops, kind } = field;
-  const place = (value) => (kind === "date" ? Date.parse(value) : parseFloat(value));
+  const place = (value) => (kind === "date" ? Date.parse(value) : typeof value === "number" ? value : NaN);
   const [low, high] = [stops[0], stops.at(-1)];
-  const typed = () => (kind === "date" || box.value === "" ? box.value : box.valueAsNumber);
+  const isInRange = (value) => place(value) >= place(low) && place(value) <= place(high);
+  // The server reads all but plain numbers. A browser's own number field would make 1250 of 12,50.
+  const typed = () => (/^-?\d+(\.\d\d?)?$/.test(box.value) ? Number(box.value) : box.value);
+  const entry = kind === "date" ? { type: "date", min: low, max: high } : { type: "text", inputmode: low < 0 ? "text" : "decimal", autocomplete: "off" };
   const about = { "aria-describedby": `${id}-notes` };
   const box = element("input", {
-    type: kind, min: low, max: high, step: field.step, required: true, "aria-label": field.name, ...about,
+    ...entry, required: true, "aria-label": field.name, ...about,
     // On the way to 45000, a person types 4: only a finished entry is worth a complaint.
-    oninput: () => box.validity.valid && choose(typed()),
+    oninput: () => isInRange(typed()) && choose(typed()),
     onchange: () => choose(typed()),
   });
   box.style.setProperty("--digits", Math.max(...stops.map((stop) => String(stop).length)));
@@ -28,20 +31,24 @@ function scale(field, id, choose, badge) {
   const mark = (name, value) => track.style.setProperty(name, nearest(value) / (stops.length - 1));
   mark("--from", field.allowed[0]);
   mark("--to", field.allowed[1]);
+  const tail = document.createTextNode(field.tail);
+  const fitTail = () => (tail.data = box.value === "1" ? (field.tail_of_one ?? field.tail) : field.tail);
+  box.addEventListener("input", fitTail);
   let shown;
   return {
-    nodes: [element("p", { class: "row sentence" }, [field.lead, field.sign].filter(Boolean).join(" "), box, field.tail, badge), track],
+    nodes: [element("p", { class: "row sentence" }, [field.lead, field.sign].filter(Boolean).join(" "), box, tail, badge), track],
     show(value, theirs) {
       // What is half typed stays until the draft itself changes.
       if (value !== shown && value !== typed()) box.value = value;
       shown = value;
+      fitTail();
       if (nearest(value) >= 0) slider.value = nearest(value);
       slider.setAttribute("aria-valuetext", value);
       track.classList.toggle("answered", theirs !== undefined);
       if (theirs !== undefined) mark("--theirs", theirs);
     },
     allows: (value) => !(place(value) < place(field.allowed[0]) || place(value) > place(field.allowed[1])),
-    worth: (value) => (place(value) >= place(low) && place(value) <= place(high) ? 1 - Math.abs(place(value) - place(field.wanted)) / (place(high) - place(low)) : NaN),
+    worth: (value) => (isInRange(value) ? 1 - Math.abs(place(value) - place(field.wanted)) / (place(high) - place(low)) : NaN),
   };
 }
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -23,7 +24,7 @@ def test_a_person_is_stopped_from_a_breach_and_negotiates_to_an_agreement(page, 
     page.goto(f"{server.url}/play/?scenario=hospital-records&first=other&n_steps=3")
     expect(page.locator("#partner-hint")).to_contain_text("hard limits")
     page.get_by_role("button", name="Start").click()
-    payment = page.get_by_role("spinbutton", name="Payment")
+    payment = page.get_by_role("textbox", name="Payment")
     expect(payment).to_have_value("90000")
     expect(page.locator("#table-breaches")).to_contain_text("Payment must be €42,000 or more.")
     loaded = {page.url, *page.evaluate("performance.getEntriesByType('resource').map((each) => each.name)")}
@@ -44,9 +45,18 @@ def test_a_person_is_stopped_from_a_breach_and_negotiates_to_an_agreement(page, 
     expect(page.locator("#draft-breaches")).to_contain_text("from €20,000 to €90,000")
     assert Session.objects.get().move_count == 1
 
-    payment.fill("70000")
-    page.get_by_role("spinbutton", name="Duration").fill("365")
-    page.get_by_role("spinbutton", name="Number of uses").fill("1950")
+    payment.clear()
+    payment.press_sequentially("700,50")
+    payment.blur()
+    expect(payment).to_have_value("700,50")
+
+    payment.fill("70,000")
+    duration = page.get_by_role("textbox", name="Duration")
+    duration.fill("1")
+    expect(duration.locator("..")).to_contain_text(re.compile(r"most\s*day(?!s)"))
+    duration.fill("365")
+    expect(duration.locator("..")).to_contain_text("days")
+    page.get_by_role("textbox", name="Number of uses").fill("1950")
     page.get_by_role("slider", name="Number of uses").press("ArrowRight")
     page.get_by_role("checkbox", name="product development").check()
     # (2/3 + 355/630 + 3000/4800 + 50000/70000) / 4, in the browser and then from the server.

@@ -1,4 +1,5 @@
 import json
+from datetime import date, timedelta
 from random import Random
 
 import pytest
@@ -34,6 +35,13 @@ def test_the_names_and_values_that_stored_offers_use():
     ]
 
 
+def around(edge, issue):
+    if isinstance(edge, str):
+        return [str(date.fromisoformat(edge) + timedelta(days)) for days in (-1, 0, 1)]
+    step = 1 if all(value == int(value) for value in issue.values) else 0.01
+    return [round(edge + nudge * step, 2) for nudge in (-1, 0, 1)]
+
+
 @pytest.mark.parametrize("slug", bundled_scenarios())
 def test_breaches_and_shown_limits_agree_with_the_check_of_the_downloaded_agreement(slug):
     domain, documents, rng = domain_for(bundled(slug)), load_scenario(bundled_scenarios()[slug]), Random(slug)
@@ -43,7 +51,7 @@ def test_breaches_and_shown_limits_agree_with_the_check_of_the_downloaded_agreem
         verdicts = set()
         for issue in domain.issues:
             limit = domain.sides[role].limits[issue.name]
-            edges = [edge + nudge for edge in limit.settings.get("allowed", ()) for nudge in (-1, 0, 1)]
+            edges = [value for edge in limit.settings.get("allowed", ()) for value in around(edge, issue)]
             for value in [v for v in edges if issue.values[0] <= v <= issue.values[-1]] or issue.values:
                 outcome = domain.validate(start | {issue.name: value})
                 is_lawful = count_hard_violations(agreement(domain, outcome), hard, ROLES[role]) == 0
@@ -115,6 +123,7 @@ def test_dates_cents_strict_bounds_and_exclusions():
         "Place must exclude US.",
     ]
     offer = domain.validate({"End date": "2027-05-31", "Payment": "1.60", "Place": "anything but US"})
+    assert domain.validate(offer | {"Payment": "1,60"}) == offer
     assert [words for _, words in domain.describe(offer)] == [
         "before 31 May 2027, 23:59:59 UTC",
         "€1.60",
@@ -175,4 +184,4 @@ def test_what_the_desk_cannot_take_is_refused_with_the_cause():
         domain_of(few, many, use(term("count", "lteq", 5)))
     with pytest.raises(DocumentError, match="format_version"):
         spec = spec_of(few, many)
-        domain_for(spec.model_copy(update={"terms": spec.terms | {"format_version": 2}}))
+        domain_for(spec.model_copy(update={"terms": spec.terms | {"format_version": 3}}))

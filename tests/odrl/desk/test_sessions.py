@@ -6,11 +6,11 @@ from negotiation.decisions import MoveKind
 from negotiation.domains import domain_for
 from negotiation.models import Partner, Scenario
 from negotiation.partners.replay import forget_players
-from negotiation.partners.strategies import Turn
 from negotiation.specs import SeatSetup, SessionSetup
-from negotiation.tools.registry import tools_by_name
+from negotiation.strategies import Turn
+from negotiation.tabs import tools_by_name
 from negotiation.viewpoint import Viewpoint
-from odrl import bundled_scenarios, count_hard_violations
+from odrl import bundled_scenarios, count_hard_violations, load_scenario
 from odrl.bundling import load_bundled
 from odrl.desk.partner import BambonPlayer
 from parley.events.models import Event
@@ -30,7 +30,7 @@ def self_play(scenario, **limits):
     domain, offer = domain_for(scenario), None
     players = [BambonPlayer(domain, role, setup) for role in (0, 1)]
     for made in range(2 * setup.n_steps + 1):
-        turn = Turn(made, setup.relative_time(made, 0), offer, setup.may_offer(made))
+        turn = Turn(made, setup.relative_time(made, 0), offer, made < 2 * setup.n_steps)
         decision = players[made % 2].decide(turn)
         offer = domain.validate(decision.offer or offer)
         assert not domain.breaches(made % 2, offer)
@@ -39,17 +39,18 @@ def self_play(scenario, **limits):
     return None
 
 
-def test_the_ten_scenarios_and_bambon_are_bundled_and_edits_are_kept():
-    assert Scenario.objects.filter(domain="odrl", in_playground=True).count() == 10
+def test_the_fifty_scenarios_and_bambon_are_bundled_and_edits_are_kept():
+    assert Scenario.objects.filter(domain="odrl", in_playground=True).count() == 50
     Scenario.objects.filter(slug="smart-meters").update(title="Mine")
     load_bundled()
     assert Scenario.objects.get(slug="smart-meters").title == "Mine"
     assert Partner.objects.filter(strategy="Bambon", in_playground=True).count() == 2
 
 
-@pytest.mark.parametrize("n_steps", [2, 10])
-def test_bambon_closes_every_bundled_scenario_with_itself(n_steps):
-    assert all(self_play(bundled(slug), n_steps=n_steps) for slug in bundled_scenarios())
+@pytest.mark.parametrize(("n_steps", "every"), [(2, 1), (10, 5)])
+def test_bambon_closes_each_bundled_scenario_with_itself_just_if_it_has_a_lawful_deal(n_steps, every):
+    for slug, folder in list(bundled_scenarios().items())[::every]:
+        assert bool(self_play(bundled(slug), n_steps=n_steps)) == load_scenario(folder).meta["feasible"], slug
 
 
 @pytest.mark.parametrize("n_steps", [1, 40])
@@ -111,7 +112,7 @@ def test_nothing_that_a_seat_is_sent_depends_on_the_other_sides_hard_policy():
         seat = session.seats.get(role=0)
         frames = Event.objects.filter(stream=session.stream_id, audience=seat.audience, kind="move")
         return [
-            {**page["desk"], "url": ""},
+            {**page["desk"], "url": "", "started": 0},
             [page["state"][part] for part in ("moves", "draft", "round")],
             [hospital.read(f"tools/{tab['name']}/") for tab in seat.layout],
             Viewpoint(seat).snapshot(),

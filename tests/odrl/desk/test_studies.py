@@ -13,7 +13,7 @@ from parley.jobs.running import run_due_jobs
 from studies.actions.copying import import_study
 from studies.actions.pilots import start_pilot
 from studies.actions.publishing import Unfit
-from studies.design.files import write_study
+from studies.drafts.files import write_study
 from tests.odrl.desk.building import FAIR, bundled
 from tests.studies.building import draft, published, rounds
 from tests.studies.lobby import lobby, meet, pair

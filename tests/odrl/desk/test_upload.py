@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -70,6 +71,34 @@ def test_a_deal_that_the_openings_do_not_reach_is_told_apart(upload):
     assert "A lawful deal exists" in page and "none was found between the two openings" in page
 
 
+def test_a_strict_bound_reaches_what_the_other_side_needs(upload):
+    page = upload(
+        provider=count("lt", 10),
+        consumer=count("lteq", 100),
+        hard_consumer=count("gteq", 100),
+        hard_provider=count("lteq", 200),
+    )
+    assert "A lawful deal exists" in page and "<td>less than 101</td>" in page
+
+
+def test_a_duty_and_an_obligation_to_pay_are_one_issue_and_a_fixed_clause_is_shown(upload):
+    def pay(operator, price):
+        return [{"action": "compensate", "constraint": [term("payAmount", operator, price)]}]
+
+    def licence(uses, **duty):
+        terms = [term("count", "lteq", uses), term("spatial", "eq", "EU")]
+        return {"permission": [{"action": "use", "constraint": terms, **duty}]}
+
+    page = upload(
+        provider=licence(10, duty=pay("eq", 900)),
+        consumer=licence(300) | {"obligation": pay("eq", 100)},
+        hard_provider=licence(100, duty=pay("gteq", 400)),
+        hard_consumer={"obligation": pay("lteq", 600)},
+    )
+    assert re.findall(r'<th scope="row">(.*)</th>', page) == ["Number of uses", "Payment"]
+    assert "A lawful deal exists" in page and "Courier may use the data in EU." in page
+
+
 @pytest.mark.parametrize(
     ("changed", "cause"),
     [
@@ -80,6 +109,14 @@ def test_a_deal_that_the_openings_do_not_reach_is_told_apart(upload):
         ({"provider": {"permission": []}}, "It has no rules"),
         ({"consumer": count("lteq", 10)}, "differ in nothing"),
         ({"hard_provider": count("lteq", 5)}, "the provider could make no offer"),
+        ({"provider": count("lteq", 10) | {"urn:seal": 1}}, "urn:seal&quot;: 1, on the policy"),
+        (
+            {
+                "provider": count("lteq", 10) | {"target": "urn:a"},
+                "consumer": count("lteq", 99) | {"target": "urn:b"},
+            },
+            "The openings are about different assets",
+        ),
     ],
 )
 def test_bad_input_names_the_cause_and_saves_nothing(upload, researcher, changed, cause):

@@ -1,0 +1,1 @@
+"""A connector for the Dataspace Protocol 2025-1: the catalogue, and contract negotiation in both roles."""
