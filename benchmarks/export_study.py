@@ -1,4 +1,4 @@
-"""Time `parley study export` on a large study, and measure its memory.
+"""Time `parley study export` and the results page on a large study, and measure the export's memory.
 
     python benchmarks/export_study.py [--participants 1000]
 
@@ -80,7 +80,7 @@ def finish(participant: Any, rng: Random) -> None:
         for visit, stop in zip(visits, participant.plan, strict=True)
         for item in stop.items
     )
-    participant.way_out, participant.left_at, participant.position = "done", now, len(visits)
+    participant.exit_status, participant.left_at, participant.position = "done", now, len(visits)
     participant.save()
 
 
@@ -90,12 +90,13 @@ def play(participant: Any, stop: Any, rng: Random) -> Any:
     from negotiation.models import Activity, Move, Seat, Session
     from parley.events.models import Stream
     from parley.llm.models import LLMCall
-    from studies.design.setups import session_setup
+    from studies.setups import person_seat, session_setup
     from support_agent.models import Advice, ChatMessage
 
     design, now, session_id = participant.design, timezone.now(), uuid.uuid4()
     owned = vars(participant.ownership.below(f"session:{session_id}"))
-    setup = session_setup(design, design.treatment(stop.levels, stop.step), 0, rng)
+    treatment = design.treatment(stop.levels, stop.step)
+    setup = session_setup(design, treatment, {0: person_seat(design, treatment)}, 0, rng)
     session = Session(**owned, id=session_id, frozen_setup=setup.model_dump(mode="json"), status="agreed")
     offers = [
         {i.name: rng.choice(i.values) for i in session.domain.issues} for _ in range(PER_ROUND["moves"])
@@ -153,6 +154,23 @@ def play(participant: Any, stop: Any, rng: Random) -> Any:
     return session
 
 
+def results_page_cpu() -> float:
+    """The second time, when the code is loaded."""
+    from django.contrib.auth.models import User
+    from django.test import Client
+    from django.urls import reverse
+
+    from studies.models import Study
+
+    browser = Client(SERVER_NAME="localhost")
+    browser.force_login(User.objects.create(username="researcher", is_staff=True, is_superuser=True))
+    for _ in range(2):
+        started = time.process_time()
+        page = browser.get(reverse("admin:study_results", args=[Study.objects.get(slug="demo").pk]))
+        assert page.status_code == 200
+    return time.process_time() - started
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--participants", type=int, default=1000)
@@ -169,10 +187,12 @@ def main() -> None:
         seconds = time.perf_counter() - started
         megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
         written = sum(path.stat().st_size for path in out.iterdir()) / 1e6
+        page_seconds = results_page_cpu()
     print(
         f"{participants:,} participants with {ROUNDS} rounds each: {seconds:.1f} s "
         f"({usage.ru_utime + usage.ru_stime:.1f} s of CPU), "
-        f"{megabytes:.0f} MB of memory, {written:.0f} MB written."
+        f"{megabytes:.0f} MB of memory, {written:.0f} MB written. "
+        f"The results page takes {page_seconds:.1f} s of CPU."
     )
     sys.exit(1 if status or seconds > MAX_SECONDS or megabytes > MAX_MEGABYTES else 0)
 

@@ -3,7 +3,7 @@
     python benchmarks/load.py PARTICIPANTS MOVES_EACH MEAN_PAUSE_SECONDS
 
 It is embedded, unless DATABASE_URL and REDIS_URL are set. Give it a database and a Redis database of its own:
-it adds rows, and changes the default assistant. docs/performance.md says what an exchange includes.
+it adds rows, and changes the default assistant. docs/operating/performance.md says what an exchange includes.
 """
 
 import argparse

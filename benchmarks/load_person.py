@@ -39,12 +39,15 @@ class Person:
             **PLAYGROUND_CHOICES,
         }
         desk = (await self.http.post("/play/", data=choices, follow_redirects=True)).raise_for_status()
-        page = json.loads(found(r'<script id="page"[^>]*>(.*?)</script>', desk.text))
+        await self.open_desk(desk.text)
+
+    async def open_desk(self, html: str) -> None:
+        page = json.loads(found(r'<script id="page"[^>]*>(.*?)</script>', html))
+        self.seen, self.has_assistant = 0, "assistant" in page["state"]
+        self.tabs = [tool for tool in page["state"]["layout"]["tools"] if tool["visible"]]
         self.desk, self.offer = page["desk"], page["state"]["draft"]["offer"]
         self.best_offer = self.offer
-        for tool in page["state"]["layout"]["tools"]:
-            if tool["visible"]:
-                (await self.http.get(f"{self.desk['url']}tools/{tool['name']}/")).raise_for_status()
+        await self.load_tabs()
         cookies = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
         self.socket = await websockets.connect(
             f"{self.url.replace('http', 'ws')}{page['socket']}?after={page['cursor']}",
@@ -56,6 +59,12 @@ class Person:
         )
         await self.socket.recv()
         self.listening = asyncio.create_task(self.listen())
+
+    async def load_tabs(self, *, moved: bool = False) -> None:
+        """After a move, a page loads the front tab of each pane again, if it follows the moves."""
+        in_front = {tab["pane"]: tab for tab in reversed(self.tabs)}.values()
+        for tab in [tab for tab in in_front if tab["follows_moves"]] if moved else self.tabs:
+            (await self.http.get(f"{self.desk['url']}tools/{tab['name']}/")).raise_for_status()
 
     async def leave(self) -> None:
         await self.socket.close()

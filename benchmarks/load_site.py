@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 from typing import Self
 
+import django
 import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -47,6 +48,14 @@ class Site:
     def run(self, script: str, *arguments: str) -> None:
         command = [sys.executable, str(ROOT / script), *arguments]
         subprocess.run(command, cwd=self.path, env=self.environment, stdout=sys.stderr, check=True)
+
+    def set_up_django(self) -> None:
+        """Migrate the site's database, and let this process use it too."""
+        self.run("manage.py", "migrate", "--verbosity", "0")
+        os.chdir(self.path)
+        os.environ.update(self.environment)
+        sys.path.insert(0, str(ROOT))
+        django.setup()
 
     def start(self) -> None:
         commands = {"web": ["serve", "--port", "0"]}

@@ -1,4 +1,4 @@
-"""`bambon` 2.0.5 as an agent of the tournament. docs/odrl-tournament.md says how to run it."""
+"""`bambon` 2.0.5 as an agent of the tournament. docs/odrl/tournament.md says how to run it."""
 
 import copy
 from importlib.metadata import version
@@ -19,7 +19,7 @@ if version("bambon") != PEER_VERSION:
 
 
 class Peer(SAONegotiator):
-    """It is told the real deadline. Its bids are checked again after snapping, as ours are."""
+    """It is told the deadline, where one is known. Its bids are checked again after snapping, as ours are."""
 
     def __init__(self, seat: Seat, **parameters: Any) -> None:
         super().__init__(ufun=seat.ufun)
@@ -34,7 +34,7 @@ class Peer(SAONegotiator):
             init_offer=copy.deepcopy(self._seat.opening),
             hard_policy=copy.deepcopy(self._seat.hard_policy),
             deadline=self.nmi.n_steps,
-            max_rounds=max(Bambon.max_rounds, self.nmi.n_steps + 1),
+            max_rounds=max(Bambon.max_rounds, (self.nmi.n_steps or 0) + 1),
             **self._parameters,
         )
 

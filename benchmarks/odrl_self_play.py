@@ -17,7 +17,7 @@ from importlib.metadata import version
 from random import Random
 from typing import Any
 
-TARGET = 20
+TARGET = 15
 ROUNDS = 50
 PEER_VERSION = "2.0.5"
 

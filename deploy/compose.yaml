@@ -1,10 +1,13 @@
-# Parley on one machine. docs/deploy.md explains it. Run `docker compose` in this folder.
+# Parley on one machine. docs/operating/deploy.md explains it. Run `docker compose` in this folder.
 name: parley
 
 x-service: &service
   restart: unless-stopped
   logging:
     driver: local
+  # Each open page holds a socket, and the proxy two. The usual limit is 1,024 files.
+  ulimits:
+    nofile: 65536
 
 x-parley: &parley
   <<: *service
@@ -12,6 +15,8 @@ x-parley: &parley
   pull_policy: never
   init: true
   env_file: .env
+  # In a container, localhost is the container. This name is the machine, where Ollama may listen.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   environment:
     PARLEY_BASE_URL: https://${PARLEY_DOMAIN:?Set PARLEY_DOMAIN in deploy/.env}
     DATABASE_URL: postgres://parley:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in deploy/.env}@postgres/parley
@@ -63,7 +68,7 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
-    pull_policy: build
+    # It keeps `pull_policy: never`. With `build`, each `run` would rebuild, and write its log into a backup.
     command: migrate
     restart: "no"
     depends_on:

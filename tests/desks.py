@@ -15,6 +15,9 @@ from parley.people.models import Guest, Ownership
 BEST = {"Salary": "$80,000", "Days at home": "4 a week", "Holiday": "30 days", "Start": "In 3 months"}
 MIDDLE = {"Salary": "$70,000", "Days at home": "2 a week", "Holiday": "25 days", "Start": "In 1 month"}
 WORST = {"Salary": "$60,000", "Days at home": "None", "Holiday": "20 days", "Start": "In 2 weeks"}
+# With cookies blocked, it also refuses storage.
+SAFARI_15 = """delete AbortSignal.timeout;
+Object.defineProperty(window, "sessionStorage", { get() { throw new Error("Refused"); } });"""
 
 
 class Desk:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -46,11 +47,12 @@ class Server:
     def __init__(self, log_path):
         self.log_path = log_path
         self.port = 0
+        self.sub_path = ""
         self.processes = []
 
     @property
     def url(self):
-        return f"http://127.0.0.1:{self.port}"
+        return f"http://127.0.0.1:{self.port}{self.sub_path}"
 
     def start(self, *flags, **environment):
         commands = [
@@ -67,9 +69,14 @@ class Server:
         self.port = int(wait_for(self._announced_port, 120)[1])
         return self
 
+    def start_under(self, sub_path):
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            self.port, self.sub_path = spare.getsockname()[1], sub_path
+        return self.start(PARLEY_BASE_URL=self.url)
+
     def _announced_port(self):
         assert all(process.poll() is None for process in self.processes), self.log_path.read_text()
-        return re.search(r":(\d+)/play/", self.log_path.read_text())
+        return re.search(rf":(\d+){self.sub_path}/play/", self.log_path.read_text())
 
     def kill(self):
         """As `kill -9` does."""

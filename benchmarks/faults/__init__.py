@@ -1,1 +1,1 @@
-"""Bots take a study on the production stack while its parts fail. docs/faults.md explains it."""
+"""Bots take a study on the production stack while its parts fail. docs/operating/faults.md explains it."""

@@ -15,7 +15,8 @@ from parley.llm.models import Budget, LLMCall
 from parley.people.models import Presence
 from parley.people.scopes import enclosing
 from studies.models import Answer, Participant
-from studies.prolific.models import Bonus
+from studies.pay.models import Bonus
+from studies.prolific.models import state_of
 from support_agent.models import ChatMessage, Turn
 
 # The only failures that a person may meet are the model's own, and those of their budget.
@@ -55,8 +56,8 @@ def answers(world: World) -> Iterator[str]:
                 yield f'the chat message "{text}" is stored {chats[text]} times'
         if bot.told.completion_code:
             people = _participants(world, bot.name)
-            if [person.way_out for person in people] != ["done"]:
-                yield f"{bot.name} got a code, but has the ways out {[person.way_out for person in people]}"
+            if [person.exit_status for person in people] != ["done"]:
+                yield f"{bot.name} got a code, but ended as {[person.exit_status for person in people]}"
             stored = Answer.objects.filter(visit__participant__in=people).values_list("value", flat=True)
             if list(stored) != [bot.told.answer_saved]:
                 yield f"{bot.name}'s survey answer is not stored once"
@@ -122,8 +123,8 @@ def bonuses(world: World) -> Iterator[str]:
         elif bonus is None:
             if payments or bot.told.completion_code:
                 yield f"{bot.name} has no bonus on record"
-        elif payments != [bonus.cents] and (payments or bonus.state != "unknown"):
-            yield f"{bot.name} earned {bonus.cents} ({bonus.state}), and was paid {payments}"
+        elif payments != [bonus.cents] and (payments or state_of(bonus) != "unknown"):
+            yield f"{bot.name} earned {bonus.cents} ({state_of(bonus)}), and was paid {payments}"
 
 
 CHECKS = [moves, answers, progress, presence, budgets, bonuses]

@@ -18,7 +18,7 @@ def take_stale_moves() -> None:
 
 
 def rescue_no_jobs() -> None:
-    from parley.jobs import tasks
+    from parley.workers import tasks
 
     tasks.sweep = lambda: None
 

@@ -95,7 +95,7 @@ class World:
         try:
             quoted = self.recruitment.batches.filter(state=Batch.State.QUOTED)
             if not quoted.exists():
-                unpaid = batching.bonuses_of(self.recruitment).filter(batch=None, paid_at=None)
+                unpaid = batching.bonuses_of(self.recruitment).filter(item=None, paid_at=None)
                 payable = [bonus.pk for bonus in unpaid if not batching.obstacle_to(bonus, self.recruitment)]
                 if not payable:
                     return False
@@ -146,10 +146,10 @@ class World:
             self.billed[re.findall(r"bot\d{4}", prompt)[0]] += sum(tokens)
         text = "Hold firm."
         if "tools" not in body:
-            issues = json.loads(body["messages"][1]["content"])["issues"]
-            text = json.dumps(
-                {"action": "offer", "offer": {each["name"]: each["values"][0] for each in issues}}
-            )
+            asked = body["response_format"]["json_schema"]["schema"]["properties"]
+            issues = asked.get("offer", {"properties": {}})["properties"]
+            offer = {name: issue["enum"][0] for name, issue in issues.items()}
+            text = json.dumps({"action": "offer", "offer": offer})
         return Answer(text, delay=self.model_delay, tokens=tokens)
 
 

@@ -10,16 +10,20 @@ from mediation.models import Experiment, RoomDesign, StoredScenario
 from mediation.rooms.api import Occupant, RoomSetup, open_room
 from negotiation.actions.scenarios import create_scenario
 from negotiation.actions.sessions import start_session
-from negotiation.models import OfferGenerator, Partner, Scenario, Session
-from negotiation.pairs.invitations import invite
+from negotiation.arena import actions as arenas
+from negotiation.arena.models import Arena
+from negotiation.arena.plans import read_plan
+from negotiation.models import Agent, OfferGenerator, Partner, Scenario, Session
+from negotiation.pairs.actions.invitations import invite
 from negotiation.specs import SeatSetup, SessionSetup
 from odrl.models import Tournament
 from parley.events.models import Stream
 from parley.llm.budgets import set_budget
-from parley.llm.models import LLMCall
-from parley.people.models import Guest, Ownership
+from parley.llm.models import LLMCall, ModelCheck
+from parley.people.models import Guest, Ownership, ReadToken
 from studies.prolific.models import Account
 from support_agent.models import AssistantProfile, AutopilotProfile
+from tests.odrl.dataspace.building import private_dataspace
 from tests.studies.building import TWO_BY_TWO, Person, item, published, rounds, survey
 from tests.studies.lobby import lobby, pair
 
@@ -48,7 +52,7 @@ class PrivateRows:
             **named,
             config={},
             scenario_count=0,
-            status="done",
+            status="finished",
             stream=Stream.objects.create(**vars(ownership)),
         )
         tournament.figures.create(name="figure", content=SECRET.encode())
@@ -56,7 +60,10 @@ class PrivateRows:
         self.account = Account.objects.create(name=SECRET, webhook_secret=SECRET, rehearsal_port=1)
         self.link = study.links.create()
         self.invitation = invite(self.session.setup, guest, 0, ownership)
+        self.dataspace_client, *dataspace_rows = private_dataspace(owner, SECRET)
+        self.negotiation = dataspace_rows[-1]
         rows = [
+            *dataspace_rows,
             *(owner, study, study.steps.last(), study.factors.first(), self.person.row, self.session),
             *(stored, tournament, self.room, self.account, language_model),
             create_scenario(spec, owner.pk, in_playground=False),
@@ -68,6 +75,15 @@ class PrivateRows:
             Experiment.objects.create(**named),
             *store_runs([simulate(SimulationConfig(scenario=mediated, max_turns=2))], ownership),
             LLMCall.objects.create(**vars(ownership), purpose=SECRET, sent={}),
+            ModelCheck.objects.create(
+                **vars(ownership),
+                frozen_model=language_model.freeze().model_dump(mode="json"),
+                plan=[],
+                stream=Stream.objects.create(**vars(ownership)),
+            ),
+            Agent.objects.create(**named),
+            ReadToken.objects.create(**named),
+            self.arena_of(owner),
             set_budget(ownership, max_cost=1, max_tokens=None),
         ]
         self.participant = self.person.row
@@ -75,6 +91,15 @@ class PrivateRows:
         self.waiting = self.person.open(group_study.get_absolute_url()).send().row
         self.by_model = {model: model.objects.last() for model in admin.site._registry}
         self.by_model |= {type(row): row for row in rows}
+
+    @staticmethod
+    def arena_of(owner):
+        arena = arenas.add_arena(
+            Arena(owner=owner, name=SECRET),
+            read_plan("{agents: [Linear], scenarios: [job-offer]}", "", owner),
+        )
+        arenas.start(arena.pk)
+        return arena
 
     def arguments(self, route):
         """A value for each name in the route's pattern."""
@@ -88,10 +113,14 @@ class PrivateRows:
             "invitation_id": self.invitation.pk,
             "uuid:token": (self.waiting if route.name == "study_waiting" else self.participant).token,
             "str:token": self.link.token,
+            "str:key": "wrong",
             "slug": self.link.study.slug,
             "uuid:name": self.account.webhook_name,
             "str:name": "figure" if model else self.session.seats.first().layout[0]["name"],
             "slug:name": "runs",
+            "pid": self.negotiation.pk.urn,
+            **dict.fromkeys(["dataset_id", "agreement_id"], SECRET),
+            "name": "sessions",
             "file_type": "csv",
             "app_label": "studies",
             "url": "nothing",

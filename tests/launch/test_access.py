@@ -85,7 +85,7 @@ def visit(client, method, url, data=None):
 
 def is_refusal(seen):
     # The admin answers a row that is not there, or not yours, with its front page.
-    return seen.status in (403, 404, 405) or seen.location.split("?")[0] in ("/admin/", "/admin/login/")
+    return seen.status in (401, 403, 404, 405) or seen.location.split("?")[0] in ("/admin/", "/admin/login/")
 
 
 def signed_in(user):
@@ -128,6 +128,7 @@ def test_every_route_and_socket_has_a_rule():
 def test_every_route_keeps_its_rule(rows, outsiders, researcher, settings):
     settings.OPEN_PLAYGROUND = False
     insiders = {Rule.PARTICIPANT: rows.person.client, Rule.OWNER: signed_in(researcher)}
+    insiders[Rule.PARTNER] = rows.dataspace_client
     breaches = []
     for route in all_routes():
         rule, url = rule_for(route), url_of(route, rows)

@@ -96,7 +96,7 @@ def test_the_doctor_fails_and_gives_a_remedy_for_each_problem(transactional_db, 
 @pytest.mark.services
 def test_the_doctor_finds_a_running_site_well_and_knows_another_key(server, admin_user, settings):
     settings.BASE_URL = server.url
-    wait_for(lambda: living().count() == 2)
+    wait_for(lambda: living().count() == 3)
     printed = StringIO()
     call_command("doctor", stdout=printed)
     assert f"{server.url} reaches this site" in printed.getvalue()

@@ -31,7 +31,7 @@ def test_a_public_address_is_all_that_check_deploy_needs(db):
     assert result.stdout == "System check identified no issues (1 silenced).\nFalse 1\n", result.stderr
 
 
-@pytest.mark.parametrize("url", ["parley.example.org", "https://example.org/parley", "ftp://example.org"])
+@pytest.mark.parametrize("url", ["parley.example.org", "https://example.org/a/../b", "ftp://example.org"])
 def test_a_base_url_that_cannot_work_is_refused(url):
     with pytest.raises(SystemExit, match="Write it like"):
         checked_base_url(url)

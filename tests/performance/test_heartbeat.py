@@ -10,7 +10,7 @@ from django.db import OperationalError, transaction
 
 from parley.asgi import application
 from parley.events import actions, consumers
-from parley.events.actions import News, emit
+from parley.events.actions import NewEvent, emit
 from parley.events.consumers import GuestConsumer
 from parley.events.models import Listener, Stream
 from parley.people import presence
@@ -78,7 +78,7 @@ def test_a_beat_delivers_a_lost_event_and_closes_a_socket_that_may_no_longer_lis
 
     @transaction.atomic
     def meanwhile():
-        emit(listeners[0].stream_id, [News("seat:0", "mine", {}), News("seat:1", "theirs", {})])
+        emit(listeners[0].stream_id, [NewEvent("seat:0", "mine", {}), NewEvent("seat:1", "theirs", {})])
         listeners[1].delete()
 
     async def steps(sockets):

@@ -59,7 +59,10 @@ def statements(action):
 
 
 def new_desk():
-    return sit_down(seat=playground_seat("simple", is_staff=False), n_steps=500)
+    desk = sit_down(seat=playground_seat("simple", is_staff=False), n_steps=500)
+    # A process looks a session's language up once, at the first request.
+    desk.client.get(desk.session.get_absolute_url())
+    return desk
 
 
 def exchange(desk, seen):
@@ -94,7 +97,7 @@ def test_reading_the_desk_takes_no_more_statements_after_many_moves():
     for _ in range(10):
         desk.exchange()
     assert statements(desk.page) == early
-    assert len(early) == 10
+    assert len(early) == 9
 
 
 def test_a_sweep_that_finds_nothing():

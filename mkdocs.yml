@@ -1,0 +1,62 @@
+site_name: Parley
+exclude_docs: "*.py"
+theme:
+  name: readthedocs
+  # It would come from another host.
+  highlightjs: false
+validation:
+  omitted_files: warn
+  anchors: warn
+nav:
+  - index.md
+  - Running a study:
+      - studies/first-study.md
+      - studies/designing.md
+      - studies/pilots.md
+      - studies/scenarios.md
+      - studies/bargaining.md
+      - studies/assistant.md
+      - studies/variables.md
+      - studies/feedback.md
+      - studies/groups.md
+      - studies/classrooms.md
+      - studies/waves.md
+      - studies/languages.md
+      - studies/pay.md
+      - studies/prolific.md
+      - studies/exports.md
+      - studies/study-file.md
+  - Examples:
+      - examples/campsite.md
+      - examples/split-the-items.md
+      - examples/anchoring.md
+      - examples/angry-or-happy.md
+      - examples/coaching.md
+      - examples/hiring-class.md
+      - examples/two-waves.md
+      - examples/league.md
+  - Agents:
+      - agents/api.md
+      - agents/arena.md
+  - Mediation:
+      - mediation/simulating.md
+      - mediation/metrics.md
+      - mediation/experiments.md
+      - mediation/rooms.md
+  - ODRL:
+      - odrl/policies.md
+      - odrl/desk.md
+      - odrl/dataspace.md
+      - odrl/tournament.md
+  - Operating:
+      - operating/running.md
+      - operating/models.md
+      - operating/deploy.md
+      - operating/performance.md
+      - operating/faults.md
+  - Extending:
+      - extending/architecture.md
+      - extending/extending.md
+      - extending/custom-agent.md
+      - extending/reference.md
+  - glossary.md

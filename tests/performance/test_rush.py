@@ -1,0 +1,59 @@
+"""What keeps a rush of arrivals from stalling those who play."""
+
+import asyncio
+
+import pytest
+from asgiref.sync import async_to_sync
+from channels.testing import HttpCommunicator
+
+from parley import door
+from parley.asgi import application, pages
+from parley.people.guests import COOKIE, cookie_value
+from parley.people.models import Guest
+from studies.models import Participant
+from tests.studies.building import published
+
+
+def test_a_browser_is_not_sent_a_script_that_it_has(client):
+    gzip = {"Accept-Encoding": "gzip"}
+    tag = client.get("/static/parley/live.js", headers=gzip)["ETag"]
+    assert client.get("/static/parley/live.js", headers=gzip | {"If-None-Match": tag}).status_code == 304
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_newcomer_waits_while_the_server_is_busy_and_takes_no_place(monkeypatch):
+    link = f"/study/{published().slug}/"
+    headers = [(b"host", b"localhost"), (b"cookie", f"{COOKIE}={cookie_value(Guest())}".encode())]
+
+    @async_to_sync
+    async def get(path):
+        return await HttpCommunicator(application, "GET", path, headers=headers).get_response(60)
+
+    monkeypatch.setattr(door, "LONGEST_WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(pages, "under_way", 5)
+    waiting = get(link)
+    assert (waiting["status"], dict(waiting["headers"])[b"Refresh"]) == (503, b"1")
+    assert b"no clock is running" in waiting["body"]
+    assert (Participant.objects.count(), get("/healthz")["status"]) == (0, 200)
+    pages.under_way = 0
+    assert (get(link)["status"], Participant.objects.count()) == (302, 1)
+
+
+def test_newcomers_go_in_as_they_came():
+    busy, entered = [True], []
+    entrance = door.Door(lambda: bool(busy))
+
+    async def arrive(number):
+        await entrance.wait({"path": "/study/demo/"})
+        entered.append(number)
+
+    @async_to_sync
+    async def rush():
+        arrivals = asyncio.gather(*map(arrive, range(5)))
+        await asyncio.sleep(0.1)
+        assert entered == []
+        busy.clear()
+        await arrivals
+
+    rush()
+    assert entered == [0, 1, 2, 3, 4]
