@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from django.http import HttpRequest
-from pydantic import NonNegativeInt
+from pydantic import Field, NonNegativeInt
 
 from negotiation.views.seats import own_seat
 from parley.commands import Body, command, read_body
@@ -14,6 +14,7 @@ from support_agent.actions.preferences import Preferences, change_preferences
 class ChatBody(Body):
     text: str
     seen: NonNegativeInt | None = None
+    key: str = Field(default="", max_length=64, pattern=r"^[ -~]*$")
 
 
 class ConfirmationBody(Body):
@@ -31,7 +32,7 @@ def chat(request: HttpRequest, session_id: UUID) -> None:
     seat = own_seat(request, session_id)
     limit_rate(f"chat:{seat.guest_id}", per_minute=30)
     body = read_body(request, ChatBody)
-    send_chat(seat, body.text, body.seen)
+    send_chat(seat, body.text, body.seen, body.key)
 
 
 @command

@@ -1,4 +1,4 @@
-"""python -m benchmarks.faults [--short] [--seed N] [--without SAFEGUARD]. The last line is JSON."""
+"""python -m benchmarks.faults [--short | --soak FAULTS] [--seed N] [--without SAFEGUARD]"""
 
 import argparse
 import json
@@ -19,10 +19,12 @@ from benchmarks.faults.stack import Stack
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1, help="It orders the faults and steers the bots.")
-    parser.add_argument("--short", action="store_true", help="Eight of the faults.")
+    parser.add_argument("--seed", type=int, default=1, help="It draws the faults and steers the bots.")
+    parser.add_argument("--short", action="store_true", help="Twelve of the faults, in five waves.")
+    parser.add_argument("--soak", type=int, metavar="FAULTS", help="Draw this many, in waves.")
+    parser.add_argument("--wave", type=int, default=6, help="The most faults that a soak injects at once.")
     parser.add_argument("--only", action="append", metavar="FAULT", help='Such as "kill redis". Repeatable.')
-    parser.add_argument("--bots", type=int, default=6, help="How many take part at once.")
+    parser.add_argument("--bots", type=int, default=8, help="How many take part at once.")
     parser.add_argument("--patience", type=float, default=90, help="Seconds before a wait counts as stuck.")
     parser.add_argument("--without", action="append", default=[], choices=safeguards.NAMES)
     arguments = parser.parse_args()
@@ -36,7 +38,7 @@ def main() -> int:
     django.setup()
     logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
 
-    from benchmarks.faults.catalogue import ALL, SHORT
+    from benchmarks.faults.catalogue import ALL, SHORT, drawn
     from benchmarks.faults.run import run
     from benchmarks.faults.world import TOKEN_VARIABLE, World
     from studies.prolific.fake.server import FakeProlific
@@ -44,11 +46,13 @@ def main() -> int:
 
     if unknown := set(arguments.only or ()) - ALL.keys():
         parser.error(f"There is no fault {unknown}. The faults are: {'; '.join(ALL)}.")
-    faults = {name: ALL[name] for name in arguments.only or (SHORT if arguments.short else ALL)}
+    waves = SHORT if arguments.short else [[name] for name in arguments.only or ALL]
+    if arguments.soak:
+        waves = list(drawn(arguments.soak, arguments.seed, arguments.wave))
     with stack.running(), FakeProvider() as provider, FakeProlific() as prolific:
         os.environ[TOKEN_VARIABLE] = prolific.market.token
         report = run(
-            World(stack, provider, prolific, arguments.seed), faults, arguments.bots, arguments.patience
+            World(stack, provider, prolific, arguments.seed), waves, arguments.bots, arguments.patience
         )
     print(json.dumps({"seed": arguments.seed, **report, "seconds": round(time.monotonic() - started)}))
     if any(report["failures"].values()):

@@ -1,26 +1,28 @@
-"""Injecting the faults in turn, letting everyone finish, and auditing."""
+"""Injecting the faults wave by wave, letting everyone finish, and auditing."""
 
 import time
-from random import Random
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 from typing import Any
 
 from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 
 from benchmarks.faults import audit
-from benchmarks.faults.catalogue import Fault, NotInjected
+from benchmarks.faults.catalogue import ALL, NotInjected
 from benchmarks.faults.stack import WEBS, WORKERS, wait_until
 from benchmarks.faults.world import World
 from parley.llm.models import LLMCall
+from studies.lobby.models import Group
 from studies.prolific.actions.following import poll
 
-# A fault counts as survived when this many offers, sent after its end, have been answered.
-EXCHANGES = 4
+# A fault counts as survived when this many offers, sent after its end, have been answered by agents.
+EXCHANGES = 2
 SHOWN_OF_EACH = 10
 
 
-def run(world: World, faults: dict[str, Fault], bots: int, patience: float) -> dict[str, Any]:
+def run(world: World, waves: list[list[str]], bots: int, patience: float) -> dict[str, Any]:
     call_command("migrate", verbosity=0)
     world.open_study()
     # PostgreSQL is about to be killed.
@@ -29,29 +31,39 @@ def run(world: World, faults: dict[str, Fault], bots: int, patience: float) -> d
     world.send_bots(bots)
     if not wait_until(lambda: world.crashes or (world.billed and _recovers(world, 0, 0)), 180):
         world.crashes.append("the study did not get going")
-    rng = Random(world.seed)
-    # Those that need a finisher's bonus come last, when there is one.
-    order = sorted(rng.sample(list(faults), len(faults)), key=lambda name: "pays" in name)
-    recoveries: dict[str, float] = {}
-    for name in order:
-        time.sleep(rng.uniform(0, 1))
-        try:
-            faults[name](world)
-        except NotInjected as reason:
-            world.crashes.append(f'"{name}" was not injected: {reason}')
-            break
-        ended = time.monotonic()
-        if not _recovers(world, ended, patience):
-            world.crashes.append(f'nothing moved for {patience:g} s after "{name}"')
+    survived: list[str] = []
+    recoveries: list[float] = []
+    for wave in waves:
+        if (recovery := _survives(world, wave, patience)) is None:
             world.dismissed.set()
             break
-        recoveries[name] = round(time.monotonic() - ended, 1)
-        print(f"{len(recoveries):>2}  {name:<40} going again after {recoveries[name]:>4} s", flush=True)
+        survived += wave
+        recoveries.append(recovery)
+        print(f"{len(survived):>4}  going again after {recovery:>4} s: {'; '.join(wave)}", flush=True)
     _finish(world, patience)
-    report = _report(world, recoveries)
+    report = {"faults_survived": len(survived), "kinds": len(set(survived)), **_report(world, recoveries)}
     if any(report["failures"].values()):
         call_command("backup", str(world.stack.folder / "site.zip"))
     return report
+
+
+def _survives(world: World, wave: list[str], patience: float) -> float | None:
+    """The seconds from the wave's end until moves flowed again. None, with the cause noted, if it failed."""
+    try:
+        with ThreadPoolExecutor(len(wave)) as threads:
+            list(threads.map(lambda name: ALL[name].inject(world), wave))
+    except NotInjected as reason:
+        world.crashes.append(f"not all of {wave} were injected: {reason}")
+        return None
+    ended = time.monotonic()
+    if not _recovers(world, ended, patience):
+        world.crashes.append(f"nothing moved for {patience:g} s after {wave}")
+    world.crashes += [
+        f"{name} exited after {wave}"
+        for name, process in world.stack.processes.items()
+        if not process.is_running
+    ]
+    return None if world.crashes else round(time.monotonic() - ended, 1)
 
 
 def _recovers(world: World, since: float, seconds: float) -> bool:
@@ -66,10 +78,15 @@ def _finish(world: World, patience: float) -> None:
         thread.join(30)
     # The researcher presses "Refresh", which verifies those who came while Prolific was down.
     poll(world.recruitment)
-    wait_until(lambda: not audit.unfinished_jobs() and not world.pay(), patience)
+
+    def is_settled() -> bool:
+        world.ended_at = timezone.now()
+        return not (audit.unfinished_jobs(world.ended_at) or world.pay() or any(audit.contracts(world)))
+
+    wait_until(is_settled, patience)
 
 
-def _report(world: World, recoveries: dict[str, float]) -> dict[str, Any]:
+def _report(world: World, recoveries: list[float]) -> dict[str, Any]:
     failures = {}
     for check in audit.CHECKS:
         found = list(dict.fromkeys(check(world)))
@@ -80,13 +97,16 @@ def _report(world: World, recoveries: dict[str, float]) -> dict[str, Any]:
     told = [bot.told for bot in world.bots]
     waits = [shown - sent for each in told for sent, shown in each.exchanges]
     return {
-        "faults_survived": len(recoveries),
         "participants": len(told),
         "moves_acknowledged": sum(len(each.moves_acknowledged) for each in told),
+        "outside_agents_moves": len(world.agent.acknowledged),
+        "groups_of_two": Group.objects.filter(people=2).count(),
+        "room_lines": sum(len(each.lines_acknowledged) for each in told),
+        "contracts": len(world.connector.begun),
         "model_calls": len(world.provider.requests),
         "calls_over_budget": LLMCall.objects.filter(status=LLMCall.Status.OVER_BUDGET).count(),
         "bonuses_paid": sum(len(each.bonus_payments) for each in world.submissions.values()),
-        "slowest_recovery_s": max(recoveries.values(), default=None),
+        "slowest_recovery_s": max(recoveries, default=None),
         "median_wait_s": round(median(waits or [0]), 2),
         "longest_wait_s": round(max(waits, default=0), 1),
         "failures": failures,

@@ -45,10 +45,16 @@ class Process:
         with self.log.open("a") as log:
             self.running = subprocess.Popen(self.command, stdout=log, stderr=log, **self.options)
 
+    @property
+    def is_running(self) -> bool:
+        return self.running is not None and self.running.poll() is None
+
     def await_answer(self) -> None:
+        """As a supervisor does, it starts again what exits meanwhile, such as for want of a database."""
+
         def is_up() -> bool:
-            if self.running is None or self.running.poll() is not None:
-                raise RuntimeError(f"{self.log.stem} has exited:\n{self.log.read_text()[-2000:]}")
+            if not self.is_running:
+                self.start()
             with suppress(httpx.HTTPError, psycopg.Error, redis.RedisError):
                 return bool(self.answers())
             return False
@@ -68,6 +74,12 @@ class Process:
             with suppress(psutil.NoSuchProcess):
                 member.send_signal(number)
         return family
+
+    def forbid_writing(self) -> None:
+        """Each write to a file fails from now on. Only a process's own user may set its limits."""
+        family = " ".join(str(member.pid) for member in reversed(self.send(signal.SIGCONT)))
+        script = f"for pid in {family}; do prlimit --pid $pid --fsize=0: 2>/dev/null; done"
+        subprocess.run(["sh", "-c", script], check=False, **self.options)
 
     def kill(self) -> None:
         psutil.wait_procs(self.send(signal.SIGKILL), timeout=5)
@@ -115,6 +127,7 @@ class Stack:
             "PARLEY_DATA_DIR": str(self.folder / "data"),
             "PARLEY_BASE_URL": "",
             "PARLEY_SUPPORT_AGENT": "",
+            "PARLEY_DATASPACE_ID": "urn:example:parley",
         }
 
     def redis(self) -> redis.Redis:

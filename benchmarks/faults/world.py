@@ -8,14 +8,19 @@ import traceback
 from collections import Counter
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 from random import Random
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from django.db import DatabaseError, connection
+from django.utils import timezone
 
 from benchmarks.faults.bots import Bot, Dismissed
+from benchmarks.faults.line import Line
+from benchmarks.faults.outsiders import Connector, OutsideAgent
+from benchmarks.faults.pages import take_study
 from benchmarks.faults.stack import Stack
 from parley.commands import Refused
 from parley.llm.models import LanguageModel
@@ -30,19 +35,19 @@ from studies.prolific.models import Account, Batch
 from tests.fake_provider import Answer, FakeProvider
 
 TOKEN_VARIABLE = "PROLIFIC_FAKE_TOKEN"
-PLACES = 2000
-# Low enough that most who chat reach it.
-TOKENS_EACH = 30_000
+STUDY = Path(__file__).with_name("study.yaml")
 MODEL_TIMEOUT = 4
 
 
 class World:
     def __init__(self, stack: Stack, provider: FakeProvider, prolific: FakeProlific, seed: int) -> None:
         self.stack, self.provider, self.prolific, self.seed = stack, provider, prolific, seed
+        self.line = Line(stack.urls, seed)
         self.bots: list[Bot] = []
         self.submissions: dict[str, Submission] = {}
         self.crashes: list[str] = []
-        # What the provider would charge for, by the bot that each prompt names.
+        self.ended_at = timezone.now()
+        # What the provider would charge for, by the bot that asked, or else that the prompt names.
         self.billed: Counter[str] = Counter()
         self.model_status, self.model_delay = 200, 0.2
         self.recruiting_ended, self.dismissed = threading.Event(), threading.Event()
@@ -52,7 +57,8 @@ class World:
 
     def open_study(self) -> None:
         self.researcher = User.objects.create(username="researcher", is_staff=True, is_superuser=True)
-        model = LanguageModel.objects.create(
+        self.agent, self.connector = OutsideAgent(self.line, self.researcher), Connector(self.line)
+        LanguageModel.objects.create(
             name="Fake",
             model="gpt-4o-mini",
             api_base=self.provider.api_base(),
@@ -61,8 +67,7 @@ class World:
             input_price=1,
             output_price=2,
         )
-        document = _study(model.name, self.seed)
-        self.study = import_study(json.dumps(document).encode(), "faults.yaml", self.researcher)
+        self.study = import_study(STUDY.read_bytes(), STUDY.name, self.researcher)
         publish(self.study, self.researcher)
         self.study.refresh_from_db()
         market = self.prolific.market
@@ -74,7 +79,9 @@ class World:
             currency=market.currency,
             rehearsal_port=self.prolific.server_port,
         )
-        listing = recruiting.Listing("Faults", "A study for bots.", PLACES, minutes=10, reward=150)
+        listing = recruiting.Listing(
+            "Faults", "A study for bots.", self.study.capacity, minutes=10, reward=150
+        )
         url = self.stack.urls[0] + self.study.get_absolute_url()
         recruiting.create_draft(recruitment_of(self.study), self.researcher, account, listing, url)
         self.recruitment = recruitment_of(self.study)
@@ -84,6 +91,10 @@ class World:
 
     def send_bots(self, at_once: int) -> None:
         self.threads = [threading.Thread(target=self._one_after_another, daemon=True) for _ in range(at_once)]
+        self.threads.append(
+            threading.Thread(target=self.connector.trade, args=[self.recruiting_ended], daemon=True)
+        )
+        threading.Thread(target=self.agent.play, args=[self.dismissed], daemon=True).start()
         for thread in self.threads:
             thread.start()
 
@@ -121,11 +132,11 @@ class World:
                 )
             link = urlsplit(market.link_for(submission))
             rng = Random(f"{self.seed}:{name}")
-            bot = Bot(name, f"{link.path}?{link.query}", self.stack.urls, rng, self.dismissed)
+            bot = Bot(name, self.line, rng, self.dismissed)
             self.submissions[name] = submission
             self.bots.append(bot)
             try:
-                bot.take_study()
+                take_study(bot, f"{link.path}?{link.query}")
             except Dismissed:
                 return
             except Exception as error:
@@ -142,8 +153,9 @@ class World:
             return Answer("The model is down.", status=self.model_status)
         prompt = json.dumps(body["messages"])
         tokens = (len(prompt) + len(json.dumps(body.get("tools")))) * 3 // 4, 50
+        names = re.findall(r"(bot\d+) writes", prompt) or re.findall(r"bot\d+", prompt)
         with self._lock:
-            self.billed[re.findall(r"bot\d{4}", prompt)[0]] += sum(tokens)
+            self.billed[names[0]] += sum(tokens)
         text = "Hold firm."
         if "tools" not in body:
             asked = body["response_format"]["json_schema"]["schema"]["properties"]
@@ -151,40 +163,3 @@ class World:
             offer = {name: issue["enum"][0] for name, issue in issues.items()}
             text = json.dumps({"action": "offer", "offer": offer})
         return Answer(text, delay=self.model_delay, tokens=tokens)
-
-
-def _study(model: str, seed: int) -> dict[str, Any]:
-    remarks = {"name": "remarks", "kind": "text", "text": "Any remarks?"}
-    return {
-        "format_version": 1,
-        "running": {"slug": "faults", "capacity": PLACES},
-        "title": "Faults",
-        "rules": {"seed": seed, "participant_max_tokens": TOKENS_EACH},
-        # With no clock, nothing but Parley's recovery can end a round that is stuck.
-        "defaults": {
-            "scenario": "job-offer",
-            "n_steps": 6,
-            "time_limit": None,
-            "assistant": "helper",
-            "assistant_starts_on": True,
-        },
-        "factors": [
-            {
-                "name": "rival",
-                "levels": [{"name": key, "changes": {"partner": key}} for key in ("firm", "model")],
-            }
-        ],
-        "steps": [
-            {"name": "consent", "kind": "consent", "title": "Consent", "text": "May we?"},
-            {"name": "bonus", "kind": "bonus", "title": "Bonus", "options": {"floor_cents": 30}},
-            {"name": "rounds", "kind": "rounds", "title": "Round", "options": {"rounds": 2}},
-            {"name": "closing", "kind": "survey", "title": "Closing", "items": [remarks]},
-        ],
-        "materials": {
-            "partner": {
-                "firm": {"name": "Boulware", "strategy": "Boulware"},
-                "model": {"name": "Model", "strategy": "LLM", "model": model, "prompt": "Negotiate."},
-            },
-            "assistant": {"helper": {"name": "Helper", "model": model, "warn_below_reserved": False}},
-        },
-    }

@@ -21,12 +21,15 @@ MAX_WAITING_TURNS = 6
 
 
 @transaction.atomic
-def send_chat(seat: Seat, text: str, seen: int | None = None) -> None:
+def send_chat(seat: Seat, text: str, seen: int | None = None, key: str = "") -> None:
     """Takes the session's lock. A message that arrives during a turn waits for it.
 
-    `seen` is the number of moves on the person's page, by default the present one.
+    `seen` is the number of moves on the person's page, by default the present one. A second call with the
+    same `key` does nothing.
     """
     assistant = lock_assistant(seat)
+    if key and seat.chat_messages.filter(key=key).exists():
+        return
     require_running(assistant.seat.session)
     if not capability_state(assistant).has(Capability.CHAT):
         raise Refused("forbidden", _("The assistant's chat is switched off."))
@@ -34,7 +37,7 @@ def send_chat(seat: Seat, text: str, seen: int | None = None) -> None:
         raise Refused("invalid", _("Write a message first."))
     if assistant.open_turns.count() >= MAX_WAITING_TURNS:
         raise Refused("too_fast", _("Wait for the assistant to answer your earlier messages."))
-    add_to_chat(assistant, Author.PERSON, text)
+    add_to_chat(assistant, Author.PERSON, text, key=key)
     seat = assistant.seat
     moves = seat.session.move_count if seen is None else min(seen, seat.session.move_count)
     queue_turn(assistant, Turn.Kind.CHAT, text, asked_moves=moves, asked_draft_version=seat.draft_version)

@@ -13,6 +13,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name='chatmessage',
+            name='key',
+            field=models.CharField(blank=True, max_length=64),
+        ),
+        migrations.AddField(
             model_name='autopilotprofile',
             name='agent',
             field=models.ForeignKey(blank=True, help_text='It then drives, in place of the driver above, and is sent what the assistant knows.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='negotiation.agent', verbose_name='outside agent'),

@@ -123,6 +123,8 @@ class ChatMessage(models.Model):
     first_word_ms = models.PositiveIntegerField(null=True)
     # The person stopped it, or it broke off.
     is_unfinished = models.BooleanField(default=False)
+    # Chosen by the person's page, so that sending again after a lost answer does not ask twice.
+    key = models.CharField(max_length=64, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -40,6 +40,13 @@ def test_a_waiting_order_to_send_sends_once():
     assert desk.moves == [("agent", "offer"), ("partner", "offer")]
 
 
+def test_a_message_that_arrives_twice_is_asked_once():
+    desk = assisted()
+    for key in ("first", "first", "second"):
+        assert desk.post("assistant/chat", text="help", key=key)["ok"]
+    assert desk.session.seats.get(role=0).agent_turns.filter(text="help").count() == 2
+
+
 def test_a_draft_that_the_person_has_not_seen_is_not_sent_unasked():
     desk = assisted()
     desk.post("assistant/chat", text="Draft a counter-offer")

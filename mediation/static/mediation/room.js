@@ -1,6 +1,6 @@
 // A participant's page in a mediated room.
 import { appendNew, byId, element, fill, isComposing, setText, tabCopy, whenChanged } from "../parley/dom.js";
-import { LiveState, post } from "../parley/live.js";
+import { keyFor, LiveState, post } from "../parley/live.js";
 
 // A click that was meant for the last package must not land on the next.
 const SETTLE_MS = 1000;
@@ -148,12 +148,10 @@ function noteDraft() {
   tabCopy(draftKey, { text: byId("text").value, choice, keys });
 }
 
-// The same words keep their key until the server has answered, so sending them again cannot double them.
 async function send(command, body, errorId) {
-  const content = JSON.stringify(body);
-  if (keys[command]?.content !== content) keys[command] = { content, key: `${Date.now()}-${Math.random()}` };
+  const key = keyFor(keys, command, JSON.stringify(body));
   noteDraft();
-  const answer = await post(`${command}/`, { ...body, key: keys[command].key });
+  const answer = await post(`${command}/`, { ...body, key });
   if (answer.ok) delete keys[command];
   return settle(answer, errorId);
 }

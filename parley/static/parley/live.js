@@ -124,3 +124,10 @@ export async function post(url, body = {}) {
     return { ok: false, code: "offline", error: gettext("The server did not answer. Please try again.") };
   }
 }
+
+// The same content keeps its key until the sender deletes it from `keys`,
+// so sending it again after a lost answer cannot double it.
+export function keyFor(keys, command, content) {
+  if (keys[command]?.content !== content) keys[command] = { content, key: `${Date.now()}-${Math.random()}` };
+  return keys[command].key;
+}

@@ -1,4 +1,5 @@
 import { appendNew, byId, element, isComposing, setText, whenChanged } from "../parley/dom.js";
+import { keyFor } from "../parley/live.js";
 
 export function startChat(desk) {
   const [bubble, panel, question] = [byId("bubble"), byId("assistant"), byId("question")];
@@ -15,12 +16,14 @@ export function startChat(desk) {
     (isOpen ? (question.disabled ? byId("assistant-on") : question) : bubble).focus();
   }
 
+  const keys = {};
   async function ask(text) {
     if (!text.trim()) return;
     const seen = desk.state.round.moves_made;
     // The agent reads the server's draft, and must not take a late save for an edit made during its turn.
     await desk.draft.save();
-    const reply = await desk.post("assistant/chat", { text, seen });
+    const reply = await desk.post("assistant/chat", { text, seen, key: keyFor(keys, "chat", text) });
+    if (reply.ok) delete keys.chat;
     setText(byId("assistant-error"), reply.ok ? "" : reply.error);
     if (!reply.ok && !question.value) question.value = text;
   }
