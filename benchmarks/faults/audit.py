@@ -1,5 +1,6 @@
 """The database against what the bots were told, what the model billed and what Prolific paid."""
 
+import json
 import re
 import time
 from collections import Counter, defaultdict
@@ -10,6 +11,7 @@ from uuid import UUID
 from django.db.models import Count, F
 from django.utils import timezone
 
+from benchmarks.faults.outsiders import mirrored
 from benchmarks.faults.world import World
 from mediation.models import Room, RoomMessage
 from negotiation.models import Move, Session
@@ -109,7 +111,7 @@ def endings(world: World) -> Iterator[str]:
 
 def contracts(world: World) -> Iterator[str]:
     """Each contract that was asked for is final, once, and the provider holds what the consumer does."""
-    sides = Negotiation.objects.annotate(count=Count("messages")).select_related("session")
+    sides = Negotiation.objects.select_related("session")
     by_pid = {side.id.urn: side for side in sides}
     asked = {pid: side for pid, side in by_pid.items() if not side.partner_began}
     yield from (
@@ -120,11 +122,8 @@ def contracts(world: World) -> Iterator[str]:
     if len(by_pid) != 2 * len(asked):
         yield f"{len(asked)} requests began {len(by_pid) - len(asked)} negotiations at the provider"
     for pid, ours in asked.items():
-        held = [
-            side and (side.state, side.agreement, side.count, side.session.move_count)
-            for side in (ours, by_pid.get(ours.their_pid))
-        ]
-        if ours.state != State.FINALIZED or held[0] != held[1]:
+        theirs = by_pid.get(ours.their_pid)
+        if ours.state != State.FINALIZED or not theirs or mirrored(_held(ours)) != _held(theirs):
             yield f"{pid} is {ours.state}, or not so at the provider: {ours.ending}"
 
 
@@ -197,3 +196,7 @@ CHECKS = [moves, answers, groups, endings, contracts, progress, presence, budget
 
 def _participants(world: World, name: str) -> list[Participant]:
     return list(Participant.objects.filter(outside_id=world.submissions[name].participant))
+
+
+def _held(side: Negotiation) -> str:
+    return json.dumps([side.state, side.agreement, side.messages.count(), side.session.move_count])

@@ -2,6 +2,7 @@
 
 import ssl
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
@@ -35,8 +36,8 @@ class Line:
         self.troubled += bool(trouble)
         return trouble
 
-    def open_relay(self) -> str:
-        """An address by which Parley's own calls to itself take this line."""
+    def open_relay(self, rewrite: Callable[[str], str]) -> str:
+        """An address by which Parley's own calls to itself take this line, rewritten both ways."""
         line, client = self, self.client()
 
         class Handler(BaseHTTPRequestHandler):
@@ -46,10 +47,12 @@ class Line:
                 headers = {name: self.headers[name] for name in kept if name in self.headers}
                 with suppress(httpx.TransportError, OSError):
                     url = line.any_url() + self.path
-                    reply = client.request(self.command, url, content=content, headers=headers)
+                    reply = client.request(
+                        self.command, url, content=rewrite(content.decode()), headers=headers
+                    )
                     self.send_response(reply.status_code)
                     self.end_headers()
-                    self.wfile.write(reply.content)
+                    self.wfile.write(rewrite(reply.text).encode())
 
             do_GET = do_POST = relay
 

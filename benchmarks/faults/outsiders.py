@@ -20,7 +20,7 @@ from odrl.policies.model import Rule
 from odrl.scenarios import bundled_scenarios, load_scenario
 from parley.commands import Refused
 
-AGENT = "outsider"
+AGENT, IMAGE = "outsider", "urn:example:image"
 PARTNER_TOKEN_VARIABLE = "FAULTS_PARTNER_TOKEN"
 # In this one the consumer accepts, so that every kind of message is sent.
 SCENARIO, ROUNDS = "court-rulings", 3
@@ -55,13 +55,19 @@ class OutsideAgent:
         return {"seen": session["seen"], "kind": "offer", "offer": best, "text": text}
 
 
+def mirrored(text: str) -> str:
+    """With Parley's name and its image's exchanged."""
+    parts = text.split(settings.DATASPACE_ID)
+    return IMAGE.join(part.replace(IMAGE, settings.DATASPACE_ID) for part in parts)
+
+
 class Connector:
-    """Parley is its own partner, by way of the line, so that each fault hits both sides."""
+    """Parley trades with its own image, so that each fault hits both sides."""
 
     def __init__(self, line: Line) -> None:
-        self.url, self.begun = line.open_relay(), list[str]()
+        self.url, self.begun = line.open_relay(mirrored), list[str]()
         self.last_refusal = ""
-        self.partner = Partner(uid=settings.DATASPACE_ID, url=self.url, token_variable=PARTNER_TOKEN_VARIABLE)
+        self.partner = Partner(uid=IMAGE, url=self.url, token_variable=PARTNER_TOKEN_VARIABLE)
         os.environ[PARTNER_TOKEN_VARIABLE] = give_new_token(self.partner)
         self._dataset("provider").save()
 
