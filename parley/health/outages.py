@@ -33,6 +33,12 @@ class Pulse(Periodic):
         return now + PULSE_EVERY
 
 
+def is_down_or_just_back() -> bool:
+    """Workers go on while no web server does, and pages then need time to reconnect."""
+    spans, lately = list(Uptime.objects.order_by("-pk")[:2]), timezone.now() - OUTAGE
+    return bool(spans) and (spans[0].ended < lately or (len(spans) == 2 and spans[0].began > lately))
+
+
 def time_lost(since: datetime, until: datetime) -> timedelta:
     """How much a clock has lost that was set to run between these times. Each outage puts off its end.
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from parley.health.outages import OUTAGE
+from parley.health.outages import OUTAGE, is_down_or_just_back
 from parley.people import presence
 
 # Longer than a reload, and than the pause between two signs of life from a page with no socket.
@@ -24,7 +24,8 @@ class Roll(NamedTuple):
 
 
 def was_outage(due: datetime) -> bool:
-    return timezone.now() - due > OUTAGE
+    """Whether a timer that was due then must blame nobody: it runs late, or nobody could reach the site."""
+    return timezone.now() - due > OUTAGE or is_down_or_just_back()
 
 
 def note_here(people: QuerySet[Any]) -> int:

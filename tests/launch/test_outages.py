@@ -15,12 +15,15 @@ from parley.health.models import Heartbeat, Uptime
 from parley.health.outages import Pulse, time_lost
 from parley.jobs.models import Job
 from parley.jobs.running import run_due_jobs
+from parley.people.presence import note_present
 from studies.actions.timeouts import time_out_if_idle
+from studies.lobby.models import Ticket
 from studies.models import Participant
 from tests.desks import BEST, sit_down
 from tests.mediation.test_room_rules import open_for
 from tests.servers import wait_for
 from tests.studies.building import Person, published
+from tests.studies.lobby import arrive, let_wait, lobby, pair, run_timers
 
 pytestmark = pytest.mark.django_db
 
@@ -119,6 +122,28 @@ def test_an_outage_does_not_count_as_doing_nothing(spans, status):
 
 @pytest.mark.services
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("spans", "status"),
+    [([(500, 1)], "unmatched"), ([(500, 100)], "waiting"), ([(500, 100), (5, 1)], "waiting")],
+)
+def test_a_lobby_waits_while_workers_run_and_no_page_is_served(spans, status):
+    arrive(published(lobby(), pair()), 1)
+    let_wait(301, connected=False)
+    was_up(*spans)
+    run_timers("CheckLobby")
+    assert Ticket.objects.get().status == status
+
+
+def test_a_short_stall_at_the_end_of_a_wait_does_not_cost_somebody_their_agents():
+    [person] = arrive(published(lobby(when_unmatched="agents"), pair()), 1)
+    let_wait(301, connected=False)
+    Ticket.objects.update(seen_at=ago(10))
+    run_timers("CheckLobby")
+    note_present({"socket": person.guest.pk})
+    run_timers("CheckLobby")
+    assert Ticket.objects.get().status == "matched"
+
+
 def test_a_round_outlives_a_server_that_was_killed_until_after_its_deadline(server):
     wait_for(lambda: Uptime.objects.filter(ended__gte=ago(5)).exists())
     desk = sit_down(time_limit=14)

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from random import Random
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from parley.events.actions import NewEvent, emit
@@ -119,7 +119,9 @@ def _check(lobby: Lobby, *, with_agents: bool = False) -> None:
     present = present_in(lobby, now)
     form = _form_drawn_pairs if options.draws_pairs else _form_in_order
     form(lobby, present, now, fills=with_agents or options.when_unmatched == "agents")
-    for ticket in waiting.filter(deadline__lte=now):
+    # It takes a while to tell somebody who has gone from a site that has stalled.
+    in_doubt = Q(seen_at__gt=now - 2 * OUTAGE, seen_at__lt=now - AWAY_AFTER)
+    for ticket in waiting.filter(~in_doubt, deadline__lte=now):
         ticket.pay_cents = math.ceil(options.cents_a_minute * round(ticket.seconds_waited) / 60)
         _end_wait(ticket, Ticket.Status.UNMATCHED, now)
     count = waiting.filter(pk__in=[ticket.pk for ticket in present]).count()
