@@ -144,7 +144,7 @@ async def measure(site: Site, options: argparse.Namespace) -> dict[str, Any]:
         "p50": round(latencies[count // 2], 1),
         "p95": round(latencies[int(count * 0.95)], 1),
         "max": round(latencies[-1], 1),
-        "app_cpu_ms": round(sum(cpu_ms.values()), 2),
+        "whole_cpu_ms": round(sum(cpu_ms.values()), 2),
         "cpu_ms": {name: round(value, 2) for name, value in cpu_ms.items()},
         "arrival_cpu_ms": round(arrival_cpu * 1000 / len(people), 1),
         "rss_mb": {name: round(value) for name, value in megabytes.items()},

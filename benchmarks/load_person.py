@@ -1,17 +1,13 @@
 """One person at the default playground desk, sending what their browser would."""
 
 import asyncio
-import json
-import re
 import time
 from collections.abc import Callable
 from random import Random
 from typing import Any
 
-import httpx
-import websockets
+from load_browser import ANSWER_SECONDS, Browser, Reply, found
 
-ANSWER_SECONDS = 60
 # Enough for the longest run, during which Boulware concedes too little to accept.
 PLAYGROUND_CHOICES = {"n_steps": "500", "minutes": "240"}
 
@@ -20,56 +16,47 @@ Event = dict[str, Any]
 
 class Person:
     def __init__(self, url: str, seed: int) -> None:
-        self.url = url
-        self.rng = Random(seed)
-        limits = httpx.Limits(keepalive_expiry=50)
-        # Plain HTTP on loopback: loading the certificates for each person would take seconds.
-        self.http = httpx.AsyncClient(
-            base_url=url, timeout=ANSWER_SECONDS, limits=limits, trust_env=False, verify=False
-        )
+        self.browser, self.rng = Browser(url), Random(seed)
         self.awaited: dict[asyncio.Future[Event], Callable[[Event], bool]] = {}
         self.seen = 0
 
     async def sit_down(self) -> None:
         """Start a negotiation with Boulware, load the desk and its open tabs, and connect its socket."""
-        form = (await self.http.get("/play/")).raise_for_status().text
+        form = await self.browser.ask("GET", "/play/")
         choices = {
-            "partner": found(r'<option value="(\d+)"[^>]*>Boulware<', form),
-            "csrfmiddlewaretoken": self.http.cookies["csrftoken"],
+            "partner": found(r'<option value="(\d+)"[^>]*>Boulware<', form.text),
+            "csrfmiddlewaretoken": self.browser.csrf_token,
             **PLAYGROUND_CHOICES,
         }
-        desk = (await self.http.post("/play/", data=choices, follow_redirects=True)).raise_for_status()
-        await self.open_desk(desk.text)
+        await self.open_desk(await self.browser.ask("POST", "/play/", data=choices))
 
-    async def open_desk(self, html: str) -> None:
-        page = json.loads(found(r'<script id="page"[^>]*>(.*?)</script>', html))
+    async def open_desk(self, desk: Reply) -> None:
+        page = desk.data("page")
         self.seen, self.has_assistant = 0, "assistant" in page["state"]
         self.tabs = [tool for tool in page["state"]["layout"]["tools"] if tool["visible"]]
         self.desk, self.offer = page["desk"], page["state"]["draft"]["offer"]
         self.best_offer = self.offer
         await self.load_tabs()
-        cookies = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
-        self.socket = await websockets.connect(
-            f"{self.url.replace('http', 'ws')}{page['socket']}?after={page['cursor']}",
-            origin=websockets.Origin(self.url),
-            additional_headers={"Cookie": cookies},
-            open_timeout=ANSWER_SECONDS,
-            ping_interval=None,
-            proxy=None,
-        )
-        await self.socket.recv()
+        await self.connect(page)
+
+    async def connect(self, page: dict[str, Any]) -> None:
+        self.socket = await self.browser.connect(page)
+        await self.socket.receive()
         self.listening = asyncio.create_task(self.listen())
 
     async def load_tabs(self, *, moved: bool = False) -> None:
-        """After a move, a page loads the front tab of each pane again, if it follows the moves."""
-        in_front = {tab["pane"]: tab for tab in reversed(self.tabs)}.values()
-        for tab in [tab for tab in in_front if tab["follows_moves"]] if moved else self.tabs:
-            (await self.http.get(f"{self.desk['url']}tools/{tab['name']}/")).raise_for_status()
+        """A page loads the front tab of each pane, and again after a move if it follows the moves."""
+        for tab in {tab["pane"]: tab for tab in reversed(self.tabs)}.values():
+            if tab["follows_moves"] or not moved:
+                await self.browser.ask("GET", f"{self.desk['url']}tools/{tab['name']}/")
 
-    async def leave(self) -> None:
+    async def hang_up(self) -> None:
         await self.socket.close()
         await self.listening
-        await self.http.aclose()
+
+    async def leave(self) -> None:
+        await self.hang_up()
+        await self.browser.session.close()
 
     def edit(self) -> None:
         """Give way a little on one issue, which keeps the offer well above the reserved value."""
@@ -104,10 +91,7 @@ class Person:
             raise RuntimeError(f"The assistant did not answer: {message}")
 
     async def command(self, name: str, **body: Any) -> None:
-        headers = {"X-CSRFToken": self.http.cookies["csrftoken"], "Origin": self.url}
-        reply = await self.http.post(f"{self.desk['url']}{name}/", json=body, headers=headers)
-        if not reply.is_success:
-            raise RuntimeError(f"{name} was refused with {reply.status_code}: {reply.text[:300]}")
+        await self.browser.command(f"{self.desk['url']}{name}/", **body)
 
     def expect(self, matches: Callable[[Event], bool]) -> asyncio.Future[Event]:
         future: asyncio.Future[Event] = asyncio.get_running_loop().create_future()
@@ -117,7 +101,7 @@ class Person:
 
     async def listen(self) -> None:
         async for frame in self.socket:
-            for event in json.loads(frame)["events"]:
+            for event in frame.json()["events"]:
                 for future, matches in self.awaited.items():
                     if not future.done() and matches(event):
                         future.set_result(event)
@@ -125,9 +109,3 @@ class Person:
 
 def added(event: Event, name: str) -> dict[str, Any]:
     return event["data"].get("add", {}).get(name, {})
-
-
-def found(pattern: str, page: str) -> str:
-    if match := re.search(pattern, page, re.DOTALL):
-        return match[1]
-    raise RuntimeError(f"The page has nothing like {pattern}: {page[:300]}")

@@ -14,6 +14,7 @@ import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 START_SECONDS = 120
+DATABASES = ("postgres", "redis-server")
 
 
 class Site:
@@ -77,7 +78,12 @@ class Site:
         self.url = found[1]
 
     def cpu_seconds(self) -> dict[str, float]:
-        return {name: sum(process.cpu_times()[:2]) for name, process in self.processes.items()}
+        """With every PostgreSQL and Redis on this machine, so let nothing else use them."""
+        seconds = {name: sum(process.cpu_times()[:2]) for name, process in self.processes.items()}
+        for process in () if self.is_embedded else psutil.process_iter(["name", "cpu_times"]):
+            if (name := process.info["name"]) in DATABASES:
+                seconds[name] = seconds.get(name, 0) + sum(process.info["cpu_times"][:4])
+        return seconds
 
     def megabytes(self) -> dict[str, float]:
         return {name: process.memory_info().rss / 2**20 for name, process in self.processes.items()}

@@ -42,6 +42,8 @@ class Answer:
     # A stream stops after half of its text until this is set. With `dies`, it then ends.
     halfway: threading.Event | None = None
     dies: bool = False
+    # The seconds between the words of a stream, which otherwise comes in two halves.
+    pace: float = 0
     # Blank lines come until this is set, as from a provider that keeps a queued request alive.
     blanks_until: threading.Event | None = None
 
@@ -146,6 +148,10 @@ def halves(text, part):
     return [part(text[:middle]), HALFWAY, part(text[middle:])] if text else [HALFWAY]
 
 
+def words(text, part):
+    return [part(f"{word} ") for word in text.split()]
+
+
 def event(data, name=None):
     return (f"event: {name}\n" if name else "") + f"data: {json.dumps(data)}\n\n"
 
@@ -161,7 +167,7 @@ def openai_stream(answer):
     calls = enumerate(choice["message"]["tool_calls"] or [])
     return [
         chunk(role="assistant", **({"reasoning_content": answer.reasoning} if answer.reasoning else {})),
-        *halves(answer.text, lambda text: chunk(content=text)),
+        *(words if answer.pace else halves)(answer.text, lambda text: chunk(content=text)),
         *(chunk(tool_calls=[{"index": index, **call}]) for index, call in calls),
         chunk(choice["finish_reason"]),
         event(body | {"choices": [], "usage": usage}),
@@ -256,6 +262,7 @@ class Handler(BaseHTTPRequestHandler):
             for part in parts:
                 if part is not HALFWAY:
                     self.wfile.write(part.encode())
+                    time.sleep(answer.pace)
                     continue
                 if answer.halfway:
                     answer.halfway.wait(120)

@@ -22,7 +22,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1, help="It draws the faults and steers the bots.")
     parser.add_argument("--short", action="store_true", help="Twelve of the faults, in five waves.")
     parser.add_argument("--soak", type=int, metavar="FAULTS", help="Draw this many, in waves.")
-    parser.add_argument("--wave", type=int, default=6, help="The most faults that a soak injects at once.")
+    parser.add_argument("--wave", type=int, default=8, help="The most faults that a soak injects at once.")
     parser.add_argument("--only", action="append", metavar="FAULT", help='Such as "kill redis". Repeatable.')
     parser.add_argument("--bots", type=int, default=8, help="How many take part at once.")
     parser.add_argument("--patience", type=float, default=90, help="Seconds before a wait counts as stuck.")
