@@ -5,6 +5,7 @@ from channels.routing import ProtocolTypeRouter
 
 from parley.guards import limit_bodies, same_origin_only
 from parley.pages import PooledHandler
+from parley.static_files import remember_files
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
 django.setup(set_prefix=False)
@@ -12,4 +13,6 @@ pages = PooledHandler()
 
 from parley.events.routing import sockets  # noqa: E402 (its models need Django set up)
 
-application = ProtocolTypeRouter({"http": limit_bodies(pages), "websocket": same_origin_only(sockets)})
+application = ProtocolTypeRouter(
+    {"http": limit_bodies(remember_files(pages)), "websocket": same_origin_only(sockets)}
+)

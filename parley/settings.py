@@ -170,8 +170,12 @@ TEMPLATES = [
 
 STATIC_URL = f"{SUB_PATH}/static/"
 WHITENOISE_USE_FINDERS = True
-# ES modules import each other by plain name, so after an upgrade a browser must ask again.
+# An address with no edition in it can mean another file after an upgrade.
 WHITENOISE_MAX_AGE = 0
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "parley.static_files.EditionStorage"},
+}
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -1,6 +1,7 @@
 from django.conf import settings
 from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
+from django.views.decorators.cache import cache_control
 from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog
 
@@ -12,6 +13,9 @@ from parley.people.shortcut import view_on_site
 
 APPS = ["negotiation", "support_agent", "mediation", "odrl", "studies"]
 
+# A text that an upgrade adds is in English until the browser asks again.
+translations = cache_control(max_age=600)(JavaScriptCatalog.as_view(packages=["parley"]))
+
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", RedirectView.as_view(pattern_name="playground")),
     path("healthz", healthz),
@@ -19,7 +23,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("api/v1/", api.urls),
     path("notices/", live.notices, name="notices"),
     path("notices/read/", live.read, name="notice-read"),
-    path("translations.js", JavaScriptCatalog.as_view(packages=["parley"]), name="translations"),
+    path("translations.js", translations, name="translations"),
     *(path("", include(f"{app}.urls")) for app in APPS),
     path(
         "admin/r/<path:content_type_id>/<path:object_id>/",

@@ -3,16 +3,18 @@
 from uuid import UUID
 
 from django.http import Http404, HttpRequest
-from django.shortcuts import get_object_or_404
 
-from negotiation.models import Seat
+from negotiation.models import Seat, Session
 from parley.people.guests import guest_id_in
 from parley.statements import first
 
 
 def own_seat(request: HttpRequest, session_id: UUID) -> Seat:
-    seats = Seat.objects.select_related("session")
-    return get_object_or_404(seats, session=session_id, guest=_guest_id(request))
+    seat = own_seat_alone(request, session_id)
+    if (session := first(Session, pk=session_id)) is None:
+        raise Http404
+    seat.session = session
+    return seat
 
 
 def own_seat_alone(request: HttpRequest, session_id: UUID) -> Seat:

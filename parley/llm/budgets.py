@@ -47,10 +47,12 @@ def largest_usage(model: ModelSpec, request: Request) -> Usage:
 
 def set_budget(ownership: Ownership, *, max_cost: Decimal | None, max_tokens: int | None) -> Budget:
     """Set or change a scope's caps. A budget counts from when it was first set."""
-    return Budget.objects.update_or_create(
-        scope=ownership.scope,
-        defaults={"owner_id": ownership.owner_id, "max_cost": max_cost, "max_tokens": max_tokens},
-    )[0]
+    caps = {"owner_id": ownership.owner_id, "max_cost": max_cost, "max_tokens": max_tokens}
+    budget, _ = Budget.objects.get_or_create(scope=ownership.scope, defaults=caps)
+    if any(getattr(budget, name) != value for name, value in caps.items()):
+        Budget.objects.filter(pk=budget.pk).update(**caps)
+        budget.refresh_from_db()
+    return budget
 
 
 @transaction.atomic(savepoint=False)

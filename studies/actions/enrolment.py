@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import Count, F, Max, Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -111,8 +111,9 @@ def move_to_browser(participant: Participant, guest: Guest) -> Participant:
 def _admit(study: Study, arrival: Arrival) -> Participant | Refusal:
     identity = identity_of(study, arrival.outside_id, arrival.guest)
     people = study.participants.filter(is_test=False)
-    known = people.filter(identity=identity).first()
-    earlier = [] if known else list(people.filter(guest=arrival.guest))
+    found = list(people.filter(Q(identity=identity) | Q(guest=arrival.guest)))
+    known = next((person for person in found if person.identity == identity), None)
+    earlier = [] if known else found
     if earlier and not (arrival.is_invited or arrival.may_share_browser):
         known = earlier[-1]
     if known:
@@ -143,13 +144,14 @@ def _start(participant: Participant, cell: Levels | None, order: int | None) -> 
     peers = study.participants.filter(is_test=participant.is_test)
     participant.number = (peers.aggregate(last=Max("number"))["last"] or 0) + 1
     rng = Random(f"{design.rules.seed}:{participant.code}")
-    taken = list(peers.filter(HOLDS_A_PLACE, pilot=participant.pilot).values_list("cell", "order"))
+    holders = peers.filter(HOLDS_A_PLACE, pilot=participant.pilot)
+    taken = list(holders.values("cell", "order").annotate(people=Count("*")).order_by())
     if cell is None:
-        cell = _least_used(crossed(design, within=False), [its_cell for its_cell, _ in taken], rng)
-    orders_in_cell = [its_order for its_cell, its_order in taken if its_cell == cell]
+        cell = _least_used(crossed(design, within=False), taken, "cell", rng)
+    in_cell = [row for row in taken if row["cell"] == cell]
     participant.cell = cell
     participant.order = (
-        _least_used(orders(design), orders_in_cell, rng) if order is None else orders(design)[order]
+        _least_used(orders(design), in_cell, "order", rng) if order is None else orders(design)[order]
     )
     participant.enrolled_at = participant.active_at = participant.seen_at = timezone.now()
     participant.save()
@@ -166,10 +168,12 @@ def _start(participant: Participant, cell: Levels | None, order: int | None) -> 
     return participant
 
 
-def _least_used(choices: list[Any], used: list[Any], rng: Random) -> Any:
+def _least_used(choices: list[Any], taken: list[Any], column: str, rng: Random) -> Any:
     def key(choice: Any) -> str:
         return json.dumps(choice, sort_keys=True)
 
-    counts = Counter(map(key, used))
+    counts = Counter[str]()
+    for row in taken:
+        counts[key(row[column])] += row["people"]
     fewest = min(counts[key(choice)] for choice in choices)
     return rng.choice([choice for choice in choices if counts[key(choice)] == fewest])

@@ -17,7 +17,7 @@ def stored_step(participant: Participant) -> CurrentStep | None:
     """Where the row says that they are. `current_step` first passes the stops that have ended."""
     if participant.exit_status or participant.position == len(participant.plan):
         return None
-    visit = participant.visits.select_related("session").get(position=participant.position)
+    visit = participant.visits.get(position=participant.position)
     return CurrentStep(participant, participant.plan[participant.position], visit)
 
 

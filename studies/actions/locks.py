@@ -10,5 +10,4 @@ def lock_study(study: Study) -> Study:
 
 def lock_participant(participant: Participant) -> Participant:
     """A fresh copy."""
-    rows = Participant.objects.select_related("study", "version")
-    return rows.select_for_update(of=["self"], no_key=True).get(pk=participant.pk)
+    return Participant.objects.select_for_update(no_key=True).get(pk=participant.pk)

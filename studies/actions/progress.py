@@ -1,5 +1,7 @@
 """Moving a participant through their plan. The server alone decides where they are."""
 
+from datetime import timedelta
+
 from django.db import transaction
 from django.utils import timezone
 
@@ -11,18 +13,20 @@ from studies.models import Participant, Visit
 from studies.piping.showing import form_at, is_skipped
 from studies.step_kind import CurrentStep, FormData, Transition, Verdict, kind_of
 
+# A page that follows a form at once need not say again that it is open.
+SEEN_EVERY = timedelta(seconds=2)
+
 
 @transaction.atomic
 def current_step(participant: Participant) -> CurrentStep | None:
     """Where they are, after passing any stop that has ended, or None if they have left. Takes their lock."""
-    current = stored_step(lock_participant(participant))
-    return _follow(current, kind_of(current.step).settle(current)) if current else None
+    return _settled(participant)
 
 
 @transaction.atomic
 def submit(participant: Participant, turn: str, data: FormData) -> CurrentStep | None:
     """Hand in a page, and return where they are then. Only the current turn counts. Takes their lock."""
-    current = current_step(participant)
+    current = _settled(participant)
     if current is None or turn != current.visit.turn:
         return current
     _note_active(current.participant)
@@ -40,7 +44,9 @@ def save_draft(participant: Participant, turn: str, data: FormData) -> None:
 
 
 def note_seen(participant: Participant) -> None:
-    Participant.objects.filter(pk=participant.pk, exit_status="").update(seen_at=timezone.now())
+    now = timezone.now()
+    if participant.seen_at is None or now - participant.seen_at > SEEN_EVERY:
+        Participant.objects.filter(pk=participant.pk, exit_status="").update(seen_at=now)
 
 
 @transaction.atomic
@@ -72,6 +78,11 @@ def arrive(participant: Participant) -> CurrentStep | None:
     )
     current = CurrentStep(participant, planned, visit)
     return _follow(current, kind_of(planned.step).settle(current))
+
+
+def _settled(participant: Participant) -> CurrentStep | None:
+    current = stored_step(lock_participant(participant))
+    return _follow(current, kind_of(current.step).settle(current)) if current else None
 
 
 def _follow(current: CurrentStep, verdict: Verdict, *, has_changed: bool = False) -> CurrentStep | None:

@@ -4,7 +4,7 @@ Locks are taken in this order: the study, the participant, the session.
 """
 
 import uuid
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from django.conf import settings
@@ -35,6 +35,12 @@ class Pilot(models.Model):
 
     def __str__(self) -> str:
         return f"Pilot {self.pk}"
+
+
+@lru_cache(maxsize=5000)
+def _design_of(version_id: int, token: uuid.UUID) -> Design:
+    """A version never changes. The token tells it from one that had its id before a restore."""
+    return Version.objects.get(pk=version_id).design
 
 
 class Participant(models.Model):
@@ -111,7 +117,8 @@ class Participant(models.Model):
 
     @property
     def design(self) -> Design:
-        return self.version.design
+        is_loaded = Participant.version.is_cached(self)
+        return self.version.design if is_loaded else _design_of(self.version_id, self.token)
 
     @property
     def whereabouts(self) -> Any:

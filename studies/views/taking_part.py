@@ -19,6 +19,7 @@ from studies.actions.erasure import withdraw
 from studies.actions.progress import current_step, note_seen, save_draft, submit
 from studies.design.panels import MAX_LINK_LENGTH
 from studies.exit_statuses import ExitStatus
+from studies.lobby.options import LOBBY
 from studies.models import Participant
 from studies.pay.models import Bonus
 from studies.piping.values import Variables
@@ -35,7 +36,7 @@ def for_participant(view: ParticipantView) -> Callable[[HttpRequest, UUID], Http
     @never_cache
     @functools.wraps(view)
     def respond(request: HttpRequest, token: UUID) -> HttpResponse:
-        participant = Participant.objects.select_related("study", "version").filter(token=token).first()
+        participant = next(iter(Participant.objects.filter(token=token).order_by()), None)
         if participant is None or participant.guest_id not in (None, guest_id_in(request.COOKIES)):
             text = _("To carry on, open the study in the browser where you began it.")
             return message_page(request, _("This page is not open here"), text, status=404)
@@ -73,10 +74,15 @@ def page_context(current: CurrentStep, site: str) -> dict[str, Any]:
         # Rounded, so that a step for some conditions only does not show in a count.
         "progress": round(20 * current.visit.position / len(current.participant.plan)) * 5,
         # Others may be waiting for a member of a group, who must hear of it soon.
-        "pulse_ms": 3000 if participant.tickets.filter(group__isnull=False).exists() else 15_000,
+        "pulse_ms": 3000 if _has_group(current) else 15_000,
         "is_last": current.visit.position + 1 == len(current.participant.plan),
     }
     return context | kind_of(current.step).context(current)
+
+
+def _has_group(current: CurrentStep) -> bool:
+    """Nobody gets past a lobby without one."""
+    return any(planned.step.kind == LOBBY for planned in current.participant.plan[: current.visit.position])
 
 
 def _after_leaving(participant: Participant) -> str:

@@ -1,10 +1,14 @@
 """What keeps a rush of arrivals from stalling those who play."""
 
 import asyncio
+from pathlib import Path
 
+import httpx
 import pytest
 from asgiref.sync import async_to_sync
 from channels.testing import HttpCommunicator
+from django.contrib.staticfiles.finders import find
+from django.templatetags.static import static
 
 from parley import door
 from parley.asgi import application, pages
@@ -57,3 +61,18 @@ def test_newcomers_go_in_as_they_came():
 
     rush()
     assert entered == [0, 1, 2, 3, 4]
+
+
+def test_a_browser_keeps_only_the_files_of_the_present_edition(server):
+    def get(path, **headers):
+        return httpx.get(f"{server.url}{path}", headers=headers, trust_env=False)
+
+    address = static("parley/live.js")
+    plain = {"Accept-Encoding": "identity"}
+    kept = [get(address), get(address), get(address, **plain), get(address, **plain)]
+    assert [each.headers.get("Content-Encoding") for each in kept] == ["gzip", "gzip", None, None]
+    assert all("immutable" in each.headers["Cache-Control"] for each in kept)
+    others = [get("/static/v-earlier/parley/live.js"), get("/static/parley/live.js")]
+    assert all("max-age=0" in each.headers["Cache-Control"] for each in others)
+    assert {each.text for each in kept + others} == {Path(find("parley/live.js")).read_text()}
+    assert get(static("parley/none.js")).status_code == 404

@@ -3,6 +3,7 @@ import json
 import re
 
 from axe_playwright_python.sync_playwright import Axe
+from django.templatetags.static import static
 from playwright.sync_api import expect
 
 from negotiation.models import Session
@@ -28,7 +29,7 @@ def test_a_person_is_stopped_from_a_breach_and_negotiates_to_an_agreement(page, 
     expect(payment).to_have_value("90000")
     expect(page.locator("#table-breaches")).to_contain_text("Payment must be €42,000 or more.")
     loaded = {page.url, *page.evaluate("performance.getEntriesByType('resource').map((each) => each.name)")}
-    assert f"{server.url}/static/odrl/desk.css" in loaded
+    assert server.url + static("odrl/desk.css") in loaded
     assert sum(len(gzip.compress(page.request.get(url).body())) for url in loaded) < FIRST_LOAD_BYTES
 
     page.locator("#accept").click(force=True)
