@@ -17,7 +17,7 @@ from studies.lobby.models import Ticket
 from studies.models import Answer, Participant, Study, Version, Visit
 from support_agent.models import Advice, ChatMessage
 
-BATCH_SIZE = 25
+BATCH_SIZE, SUMMARY_BATCH_SIZE = 25, 100
 IDS_IN_A_QUERY = 900
 
 
@@ -33,7 +33,7 @@ class Selection:
     include_ids: bool = False
     # Narrows the participants further.
     only: Q | None = None
-    # A summary reads neither moves nor LLM calls, which are most of the loading.
+    # A summary reads scores and outcomes. Moves, calls, words and times are most of the loading.
     is_summary: bool = False
 
     @property
@@ -68,9 +68,9 @@ class Selection:
         return ids
 
     def batches(self) -> Iterator["Batch"]:
-        ids = self.participant_ids
-        for start in range(0, len(ids), BATCH_SIZE):
-            participants = list(self.study.participants.filter(pk__in=ids[start : start + BATCH_SIZE]))
+        ids, size = self.participant_ids, SUMMARY_BATCH_SIZE if self.is_summary else BATCH_SIZE
+        for start in range(0, len(ids), size):
+            participants = list(self.study.participants.filter(pk__in=ids[start : start + size]))
             for participant in participants:
                 participant.version = self.versions[participant.version_id]
             yield Batch(self, participants)
@@ -104,7 +104,8 @@ class Batch:
         """By participant, then by position."""
         people = {participant.pk: participant for participant in self.participants}
         visits: dict[int, dict[int, Visit]] = {pk: {} for pk in people}
-        for visit in Visit.objects.filter(participant__in=people).defer("draft"):
+        rows = Visit.objects.filter(participant__in=people).defer("draft")
+        for visit in self._without(rows, "started_at", "finished_at"):
             visit.participant = people[visit.participant_id]
             visits[visit.participant_id][visit.position] = visit
         return visits
@@ -112,20 +113,25 @@ class Batch:
     @cached_property
     def answers(self) -> dict[int, list[Answer]]:
         """By visit."""
-        return _grouped(Answer.objects.filter(visit__participant__in=self.participants), "visit_id")
+        rows = Answer.objects.filter(visit__participant__in=self.participants)
+        is_summary = self.selection.is_summary
+        return _grouped(_plain(rows, "visit_id", "item", "score") if is_summary else rows, "visit_id")
 
     @cached_property
     def rounds(self) -> list[Round]:
         played = [visit for visits in self.visits.values() for visit in visits.values() if visit.session_id]
-        sessions = Session.objects.prefetch_related("seats", "attendances").in_bulk(
-            [visit.session_id for visit in played]
-        )
+        rows = Session.objects.prefetch_related(None if self.selection.is_summary else "attendances")
+        rows = self._without(rows, "stream", "offer", "talk", "started_at", "turn_started_at", "deadline")
+        sessions = rows.in_bulk([visit.session_id for visit in played])
+        all_seats = Seat.objects.filter(session__in=sessions).defer("draft_offer", "layout", "tool_data")
+        seats_in = _grouped(all_seats, "session_id")
         wanted = () if self.selection.is_summary else sessions
         moves = _grouped(_plain(Move.objects.filter(session__in=wanted)), "session_id")
         rounds = []
         for visit in played:
             if visit.role is not None and (session := sessions.get(visit.session_id)):
-                seats = list(session.seats.all())
+                for seat in (seats := seats_in[session.pk]):
+                    seat.session = session
                 # A running session may have moved on since it was read.
                 made = moves[session.pk][: session.move_count]
                 rounds.append(Round(visit, session, seats[visit.role], seats[1 - visit.role], made))
@@ -133,7 +139,11 @@ class Batch:
 
     @cached_property
     def advice(self) -> dict[int, list[Advice]]:
-        return _grouped(Advice.objects.filter(seat__in=self._seat_ids), "seat_id")
+        rows = Advice.objects.filter(seat__in=self._seat_ids)
+        if self.selection.is_summary:
+            adoption = ("sent_move_number", "kind", "advised", "sent_kind", "sent")
+            rows = rows.filter(sent_move_number__isnull=False).only("seat", *adoption)
+        return _grouped(rows, "seat_id")
 
     @cached_property
     def chat(self) -> dict[int, list[ChatMessage]]:
@@ -156,14 +166,17 @@ class Batch:
             calls[whose[call.pk]].append(call)
         return calls
 
+    def _without(self, rows: QuerySet[Any], *unread_by_a_summary: str) -> QuerySet[Any]:
+        return rows.defer(*unread_by_a_summary) if self.selection.is_summary else rows
+
     @property
     def _seat_ids(self) -> list[int]:
         return [each.seat.pk for each in self.rounds]
 
 
-def _plain(rows: QuerySet[Any]) -> QuerySet[Any]:
+def _plain(rows: QuerySet[Any], *only: str) -> QuerySet[Any]:
     """With a model's columns but not its methods, which loads several times faster."""
-    return rows.values_list(named=True)
+    return rows.values_list(*only, named=True)
 
 
 def _grouped(rows: QuerySet[Any], key: str) -> dict[Any, list[Any]]:
