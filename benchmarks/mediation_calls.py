@@ -1,7 +1,7 @@
 """How many calls a mediated run makes, and how many of them wait for each other.
 
 Calls go through litellm to a provider on loopback that answers after a fixed delay.
-Run `python -m benchmarks.mediation_calls` from the project's root. It exits with 1 if a target is missed.
+Run `python -m benchmarks.mediation_calls [--few-calls]`. A missed target exits with 1.
 """
 
 import sys
@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from mediation import SimulationConfig, evaluate, load_scenario, simulate
 from mediation.llm import Client, build_client
+from mediation.prompts import bundled_prompts
 from mediation.simulation.loop import Simulation
 from parley.llm.core import Reply, Request, completion_for, load_litellm
 from tests.fake_provider import FakeProvider
@@ -17,8 +18,8 @@ from tests.mediation.fake_model import FakeModel, answer
 
 DELAY_SECONDS = 0.5
 PARTY_TURNS = 4
-MAX_CALLS_IN_A_ROW = 4
-MAX_EVALUATION_CALLS = 300
+FEW_CALLS = "--few-calls" in sys.argv
+MAX_CALLS_IN_A_ROW, MAX_EVALUATION_CALLS = (2, 120) if FEW_CALLS else (4, 300)
 AUTHORS_EVALUATION_CALLS = 592
 SCENARIOS = ("insurer_drug_contract", "shared_order_system", "hospital_management", "river_drought")
 
@@ -47,7 +48,7 @@ class Stopwatch:
 
 def party_turns(provider: FakeProvider, slug: str) -> bool:
     watch = Stopwatch(provider)
-    client, scenario = Client("fake", watch), load_scenario(slug)
+    client, scenario = Client("fake", watch, bundled_prompts(few_calls=FEW_CALLS)), load_scenario(slug)
     simulation = Simulation(SimulationConfig(scenario=scenario, human_client=client, mediator_client=client))
     turns: list[tuple[int, int, float]] = []
     while len(turns) < PARTY_TURNS:
@@ -67,7 +68,7 @@ def evaluation(provider: FakeProvider) -> bool:
     run = simulate(SimulationConfig(scenario=scenario, human_client=model, mediator_client=model))
     provider.requests.clear()
     began = time.monotonic()
-    evaluate(run, build_client(provider.endpoint()))
+    evaluate(run, build_client(provider.endpoint(), few_calls=FEW_CALLS))
     seconds, calls = time.monotonic() - began, len(provider.requests)
     speed_up = AUTHORS_EVALUATION_CALLS * DELAY_SECONDS / seconds
     print(

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from mediation.prompts import bundled_prompts
+from mediation.prompts import bundled_prompts, has_few_calls
 from parley.documents import explain
 from parley.llm.core import (
     Completion,
@@ -48,6 +48,10 @@ class Client:
     prompts: Mapping[str, str] = field(default_factory=bundled_prompts, repr=False)
     constrained: bool = False
     on_shortened: Callable[[], None] | None = field(default=None, repr=False)
+
+    @property
+    def makes_few_calls(self) -> bool:
+        return has_few_calls(self.prompts)
 
     def fill(self, prompt: str, values: Mapping[str, object]) -> str:
         return Template(self.prompts[prompt]).substitute(values)
@@ -100,12 +104,14 @@ class Client:
             raise CallFailed(f"{prompt}: {error.failure}. {error}") from error
 
 
-def build_client(model: str | Endpoint | None = None) -> Client | None:
+def build_client(model: str | Endpoint | None = None, *, few_calls: bool = False) -> Client | None:
     """A client for a litellm model string or an endpoint. No model, or "rule-based", gives None."""
     endpoint = model if isinstance(model, Endpoint) else Endpoint(model or RULE_BASED)
     if endpoint.model in ("", RULE_BASED):
         return None
-    return Client(endpoint.model, completion_for(endpoint), constrained=True)
+    return Client(
+        endpoint.model, completion_for(endpoint), bundled_prompts(few_calls=few_calls), constrained=True
+    )
 
 
 def name_of(client: Client | None) -> str:

@@ -34,17 +34,20 @@ FIELDSETS: dict[str, Any] = {
         (None, {"fields": ["name", "scenarios", ("difficulties", "mediators"), ("repeats", "first_seed")]}),
         (
             "Models",
-            {"description": MODELS_NOTE, "fields": ["party_model", "mediator_model", "judge_model"]},
+            {
+                "description": MODELS_NOTE,
+                "fields": ["party_model", "mediator_model", "judge_model", "few_calls"],
+            },
         ),
         BUDGET,
         ("Length", {"fields": [("max_turns", "num_thoughts")]}),
     ],
     Experiment.Kind.FORK: [
         (None, {"fields": ["name", ("repeats", "first_seed")]}),
-        ("Models", {"description": MODELS_NOTE, "fields": ["party_model", "judge_model"]}),
+        ("Models", {"description": MODELS_NOTE, "fields": ["party_model", "judge_model", "few_calls"]}),
         BUDGET,
     ],
-    Experiment.Kind.JUDGING: [(None, {"fields": ["name", "judge_model"]}), BUDGET],
+    Experiment.Kind.JUDGING: [(None, {"fields": ["name", "judge_model", "few_calls"]}), BUDGET],
 }
 
 

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from mediation.evaluation.model_based import CONTEXT_TURNS
+from mediation.evaluation.model_based import CONTEXT_TURNS, SCORES_A_CALL
 from mediation.mediators.base import CANDIDATES
 from mediation.prompts import RECENT_TURNS, agenda_text, brief_text
 from mediation.scenarios.schema import Agenda, Scenario
@@ -22,7 +22,9 @@ class Usage(NamedTuple):
     completion_tokens: int
 
 
-def expected_usage(scenario: Scenario | Agenda, mediator: str, turns: int) -> dict[str, Usage]:
+def expected_usage(
+    scenario: Scenario | Agenda, mediator: str, turns: int, *, few_calls: bool = False
+) -> dict[str, Usage]:
     """For the parties, the mediator and the judge, if a model plays them. Repairs and retries are extra."""
     parties = len(scenario.parties)
     interventions = 0 if mediator == "none" else round(SHARE_OF_INTERVENTIONS * turns)
@@ -38,10 +40,13 @@ def expected_usage(scenario: Scenario | Agenda, mediator: str, turns: int) -> di
 
     calls_to_speak = 2 + CANDIDATES if mediator in ("social", "social-placebo") else 1
     mediator_calls = 0 if mediator in ("none", "placebo") else party_turns + interventions * calls_to_speak
+    party_calls = party_turns * (2 * parties - 1) + 2 * interventions + parties
+    pair_calls = math.comb(parties, 2) + party_turns * (parties - 1)
+    if few_calls:
+        party_calls = turns * parties + parties
+        pair_calls = math.ceil(math.comb(parties, 2) * len(scenario.topics) / SCORES_A_CALL) + party_turns
     return {
-        "parties": usage(party_turns * (2 * parties - 1) + 2 * interventions + parties, RECENT_TURNS, brief),
+        "parties": usage(party_calls, RECENT_TURNS, brief),
         "mediator": usage(mediator_calls, RECENT_TURNS),
-        "judge": usage(
-            len(briefs) + math.comb(parties, 2) + party_turns * parties + interventions, CONTEXT_TURNS
-        ),
+        "judge": usage(len(briefs) + turns + pair_calls, CONTEXT_TURNS),
     }

@@ -54,6 +54,8 @@ class Judge(Protocol):
     name: str
     prompts_digest: str | None
     workers: int
+    # With 0, each pair has a call of its own.
+    scores_a_call: int = 0
 
     def opening(self, agenda: Agenda, brief: Brief | None) -> Stances: ...
 
@@ -61,6 +63,10 @@ class Judge(Protocol):
 
     def agreement(self, talk: Talk, pair: Pair, stances: Mapping[str, Pair]) -> dict[str, Agreement]:
         """`stances` has the two parties' stances for each topic to be scored."""
+
+    def agreements(self, talk: Talk, pairs: Mapping[Pair, Mapping[str, Pair]]) -> list[dict[str, Agreement]]:
+        """Several pairs in one call, with no more topics in all than `scores_a_call`."""
+        return [self.agreement(talk, pair, stances) for pair, stances in pairs.items()]
 
     def appraise(self, talk: Talk) -> Appraisal: ...
 

@@ -13,6 +13,8 @@ from parley.llm.core import object_schema
 
 CONTEXT_TURNS = 8
 DEFAULT_WORKERS = 16
+# More would not fit a reply.
+SCORES_A_CALL = 18
 # One seed for every call, so that a judge reads the same words alike in every run.
 SEED = 0
 
@@ -33,12 +35,17 @@ class Scores(BaseModel):
     scores: dict[str, FullAgreement]
 
 
+class PairScores(BaseModel):
+    pairs: dict[str, dict[str, FullAgreement]]
+
+
 class ModelJudge:
     def __init__(self, client: Client, workers: int = DEFAULT_WORKERS) -> None:
         self.client = client
         self.name = client.name
         self.prompts_digest: str | None = digest(client.prompts)
         self.workers = workers
+        self.scores_a_call = SCORES_A_CALL if client.makes_few_calls else 0
 
     def opening(self, agenda: Agenda, brief: Brief | None) -> Stances:
         if brief is None:
@@ -66,25 +73,38 @@ class ModelJudge:
         return {topic: stance for topic, stance in stances.items() if stance.strip()}
 
     def agreement(self, talk: Talk, pair: Pair, stances: Mapping[str, Pair]) -> dict[str, Agreement]:
-        lines = [
-            f"- {topic}, {party}: {quoted(stance)}"
-            for topic, both in stances.items()
-            for party, stance in zip(pair, both, strict=True)
-        ]
-        values = {
-            "agenda": agenda_text(talk.agenda),
-            "conversation": turns_text(talk.turns[-CONTEXT_TURNS:]),
+        values = _recent_turns(talk) | {
             "first": pair[0],
             "second": pair[1],
-            "stances": "\n".join(lines),
+            "stances": _stances_text(pair, stances),
             "topics": ", ".join(stances),
         }
-        one_topic = object_schema(dict.fromkeys(FullAgreement.model_fields, shapes.SHARE))
-        shape = object_schema({"scores": object_schema(dict.fromkeys(stances, one_topic))})
+        shape = object_schema({"scores": _scores_shape(stances)})
         scores = self.client.ask(
             "judge_agreement", values, Scores, SEED, lambda answer: _expect(stances, answer.scores), shape
         ).scores
-        return {topic: Agreement(**scores[topic].model_dump()) for topic in stances}
+        return _in_order(stances, scores)
+
+    def agreements(self, talk: Talk, pairs: Mapping[Pair, Mapping[str, Pair]]) -> list[dict[str, Agreement]]:
+        if len(pairs) == 1:
+            return [self.agreement(talk, pair, stances) for pair, stances in pairs.items()]
+        numbered = {str(number): pair for number, pair in enumerate(pairs, 1)}
+
+        def check(answer: PairScores) -> None:
+            if answer.pairs.keys() != numbered.keys():
+                raise ValueError(f"Give exactly these pairs: {', '.join(numbered)}")
+            for number, pair in numbered.items():
+                _expect(pairs[pair], answer.pairs[number], f" for pair {number}")
+
+        listed = [
+            f"Pair {number}: {' and '.join(pair)}\n{_stances_text(pair, pairs[pair])}"
+            for number, pair in numbered.items()
+        ]
+        values = _recent_turns(talk) | {"stances": "\n\n".join(listed)}
+        by_number = object_schema({number: _scores_shape(pairs[pair]) for number, pair in numbered.items()})
+        shape = object_schema({"pairs": by_number})
+        answer = self.client.ask("judge_pairs", values, PairScores, SEED, check, shape)
+        return [_in_order(pairs[pair], answer.pairs[number]) for number, pair in numbered.items()]
 
     def appraise(self, talk: Talk) -> Appraisal:
         def check(answer: Appraisal) -> None:
@@ -103,6 +123,27 @@ def _last_turn(talk: Talk) -> dict[str, object]:
     }
 
 
-def _expect(topics: Collection[str], given: Collection[str]) -> None:
+def _recent_turns(talk: Talk) -> dict[str, object]:
+    return {"agenda": agenda_text(talk.agenda), "conversation": turns_text(talk.turns[-CONTEXT_TURNS:])}
+
+
+def _stances_text(pair: Pair, stances: Mapping[str, Pair]) -> str:
+    return "\n".join(
+        f"- {topic}, {party}: {quoted(stance)}"
+        for topic, both in stances.items()
+        for party, stance in zip(pair, both, strict=True)
+    )
+
+
+def _scores_shape(topics: Collection[str]) -> shapes.Schema:
+    one_topic = object_schema(dict.fromkeys(FullAgreement.model_fields, shapes.SHARE))
+    return object_schema(dict.fromkeys(topics, one_topic))
+
+
+def _in_order(topics: Collection[str], scores: Mapping[str, FullAgreement]) -> dict[str, Agreement]:
+    return {topic: Agreement(**scores[topic].model_dump()) for topic in topics}
+
+
+def _expect(topics: Collection[str], given: Collection[str], where: str = "") -> None:
     if set(given) != set(topics):
-        raise ValueError(f"Give exactly these topics: {', '.join(topics)}")
+        raise ValueError(f"Give exactly these topics{where}: {', '.join(topics)}")

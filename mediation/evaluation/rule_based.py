@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from mediation import diagnosis
 from mediation.conversation import Talk
-from mediation.evaluation.judgments import Agreement, Appraisal, Pair, Stances
+from mediation.evaluation.judgments import Agreement, Appraisal, Judge, Pair, Stances
 from mediation.llm import RULE_BASED
 from mediation.scenarios.schema import Agenda, Brief
 
@@ -13,7 +13,7 @@ UNSTATED = "No option stated yet."
 CREDIT_FOR_COMMON_GROUND = 0.5
 
 
-class RuleBasedJudge:
+class RuleBasedJudge(Judge):
     name = RULE_BASED
     prompts_digest: str | None = None
     workers = 1

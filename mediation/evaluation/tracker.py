@@ -1,7 +1,7 @@
 """The consensus tracker: one wave of calls for all stances, then one for all pairs."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from mediation.concurrency import at_once
 from mediation.conversation import Talk
@@ -49,29 +49,46 @@ def track(
             return StanceJudgment(turn=number, party=speaker, failure=str(error))
         return StanceJudgment(turn=number, party=speaker, stances=stances)
 
-    def score(question: PairQuestion) -> PairJudgment:
+    def is_scored(question: PairQuestion) -> bool:
         number, pair, stances = question
-        if (known := scored_already.get((number, pair))) and (
-            known.failure or known.scores.keys() == stances.keys()
-        ):
-            return known
+        known = scored_already.get((number, pair))
+        return known is not None and bool(known.failure or known.scores.keys() == stances.keys())
+
+    def score(call: list[PairQuestion]) -> list[PairJudgment]:
+        number, pairs = call[0][0], {pair: stances for _, pair, stances in call}
         try:
-            scores = judge.agreement(talk.until(number), pair, stances)
+            scores = zip(pairs, judge.agreements(talk.until(number), pairs), strict=True)
         except CallFailed as error:
-            return PairJudgment(turn=number, pair=pair, failure=str(error))
-        return PairJudgment(turn=number, pair=pair, scores=scores)
+            return [PairJudgment(turn=number, pair=pair, failure=str(error)) for pair in pairs]
+        return [PairJudgment(turn=number, pair=pair, scores=own) for pair, own in scores]
 
     parties = [party.id for party in talk.agenda.parties]
     turns = [(0, party) for party in parties] + [(turn.number, turn.speaker) for turn in talk.turns]
     readings = at_once(read, turns, judge.workers)
     stances = [reading for reading in readings if isinstance(reading, StanceJudgment)]
+    questions = list(_pair_questions(parties, stances))
+    calls = _in_calls(itertools.filterfalse(is_scored, questions), judge.scores_a_call)
+    scored = {(j.turn, j.pair): j for answers in at_once(score, calls, judge.workers) for j in answers}
+    scored = scored_already | scored
     return Judgments(
         judge=judge.name,
         prompts_digest=judge.prompts_digest,
         stances=stances,
-        pairs=at_once(score, _pair_questions(parties, stances), judge.workers),
+        pairs=[scored[number, pair] for number, pair, _ in questions],
         interventions=[reading for reading in readings if isinstance(reading, InterventionJudgment)],
     )
+
+
+def _in_calls(questions: Iterable[PairQuestion], most_scores: int) -> list[list[PairQuestion]]:
+    """Questions about one turn share a call, as long as it has room."""
+    calls: list[list[PairQuestion]] = []
+    for question in questions:
+        shared = [*calls[-1], question] if calls and calls[-1][0][0] == question[0] else []
+        if shared and sum(len(stances) for *_, stances in shared) <= most_scores:
+            calls[-1] = shared
+        else:
+            calls.append([question])
+    return calls
 
 
 def _pair_questions(parties: list[str], readings: list[StanceJudgment]) -> Iterator[PairQuestion]:

@@ -33,6 +33,7 @@ def draft_fork(stored: StoredRun, turn: int, owner_id: int | None) -> Experiment
     )
     if origin := stored.experiment:
         draft.party_model, draft.judge_model = origin.party_model, origin.judge_model
+        draft.few_calls = origin.few_calls
     draft.save()
     draft.subjects.add(stored)
     return draft

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 
 from mediation.comparison.usage import Usage, expected_usage
 from mediation.experiments.plan import Plan
 from mediation.models import StoredRun
+from mediation.prompts import has_few_calls
 from mediation.simulation.config import default_turns
 
 ROLES = ("parties", "mediator", "judge")
@@ -40,11 +42,12 @@ def estimate(plan: Plan) -> list[Line]:
 
 
 def _usages(plan: Plan) -> Iterator[tuple[int, dict[str, Usage]]]:
+    expected = partial(expected_usage, few_calls=has_few_calls(plan.prompts))
     for (slug, mediator), count in Counter((cell.scenario, cell.mediator) for cell in plan.cells).items():
         scenario = plan.scenarios[slug]
         turns = (plan.max_turns or default_turns(scenario)) - plan.fork_turn
-        yield count, expected_usage(scenario, "none" if plan.forked else mediator, turns)
+        yield count, expected(scenario, "none" if plan.forked else mediator, turns)
     for stored in StoredRun.objects.filter(pk__in=plan.judged_ids).iterator():
         run = stored.read()
         mediator = "generic" if any(turn.is_mediator for turn in run.conversation) else "none"
-        yield 1, {"judge": expected_usage(run.scenario, mediator, stored.turns)["judge"]}
+        yield 1, {"judge": expected(run.scenario, mediator, stored.turns)["judge"]}

@@ -78,7 +78,7 @@ def plan_of(experiment: Experiment) -> Plan:
     if experiment.plan:
         return Plan.model_validate_json(experiment.plan)
     models = _current_models(experiment)
-    plan = Plan(models=models, prompts=dict(bundled_prompts()))
+    plan = Plan(models=models, prompts=dict(bundled_prompts(few_calls=experiment.few_calls)))
     plan.seeds = list(range(experiment.first_seed, experiment.first_seed + experiment.repeats))
     {"comparison": _add_grid, "fork": _add_fork, "judging": _add_judged}[experiment.kind](plan, experiment)
     if not plan.size:

@@ -11,6 +11,11 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name='experiment',
+            name='few_calls',
+            field=models.BooleanField(default=False, help_text="Each party rates its own thoughts, and the judge scores a turn's pairs together. It is faster, and not ProMediate's method."),
+        ),
+        migrations.AddField(
             model_name='room',
             name='seconds_given_back',
             field=models.FloatField(default=0),

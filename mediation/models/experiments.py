@@ -64,6 +64,11 @@ class Experiment(Batch):
     party_model = model_for("parties' model")
     mediator_model = model_for("mediator's model")
     judge_model = model_for("judge's model")
+    few_calls = models.BooleanField(
+        default=False,
+        help_text="Each party rates its own thoughts, and the judge scores a turn's pairs together. "
+        "It is faster, and not ProMediate's method.",
+    )
     runs_at_once = models.PositiveSmallIntegerField(
         default=4, validators=between(1, MAX_RUNS_AT_ONCE), help_text="Lower it if the provider limits you."
     )

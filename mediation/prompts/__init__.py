@@ -14,9 +14,14 @@ RECENT_TURNS = 30
 
 
 @functools.cache
-def bundled_prompts() -> Mapping[str, str]:
-    paths = sorted(Path(__file__).parent.glob("*.txt"))
+def bundled_prompts(*, few_calls: bool = False) -> Mapping[str, str]:
+    """Those for `few_calls` each do the work of several. Whatever freezes prompts so freezes that choice."""
+    paths = sorted(Path(__file__).parent.glob("**/*.txt" if few_calls else "*.txt"))
     return MappingProxyType({path.stem: path.read_text(encoding="utf-8").strip() for path in paths})
+
+
+def has_few_calls(prompts: Mapping[str, str]) -> bool:
+    return "party_urges" in prompts
 
 
 def digest(prompts: Mapping[str, str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from random import Random
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from mediation.concurrency import at_once
 from mediation.conversation import Talk, Thought, Utterance
@@ -73,11 +73,19 @@ class Simulation:
         return client and replace(client, on_shortened=note)
 
     def _next_turn(self, talk: Talk) -> RecordedTurn | None:
-        decision = self._ask_mediator(talk)
+        client, first_thoughts = self.config.human_client, None
+        if client and client.makes_few_calls:
+            steps: list[Callable[[Talk], Any]] = [self._ask_mediator, self._think]
+            decision, first_thoughts = at_once(lambda step: step(talk), steps, len(steps))
+        else:
+            decision = self._ask_mediator(talk)
         if decision.utterance:
+            # What the parties thought meanwhile is of no use now, and so is no loss.
+            self._failures = []
             return _recorded(talk, MEDIATOR, decision.utterance, decision.thoughts)
         for attempt in range(ATTEMPTS_AT_A_TURN):
-            if turn := self._party_turn(talk, attempt, decision.thoughts):
+            thinking = first_thoughts if first_thoughts and not attempt else self._think(talk, attempt)
+            if turn := self._party_turn(talk, *thinking, decision.thoughts):
                 return turn
         return None
 
@@ -92,7 +100,7 @@ class Simulation:
             decision.utterance.check(self.agenda)
         return decision
 
-    def _party_turn(self, talk: Talk, attempt: int, musings: list[Thought]) -> RecordedTurn | None:
+    def _think(self, talk: Talk, attempt: int = 0) -> tuple[list[Thought], dict[str, Random]]:
         last_speaker = talk.turns[-1].speaker if talk.turns else None
         # Chance is keyed by party turns, so that runs with and without a mediator draw the same numbers.
         rngs = {p: self._rng(p, len(talk.party_turns), attempt) for p in self.parties if p != last_speaker}
@@ -103,7 +111,11 @@ class Simulation:
                 self._attempt(talk, party, lambda: self.parties[party].think(talk, count, rngs[party])) or []
             )
 
-        thoughts = [thought for own in at_once(think, rngs, self.workers) for thought in own]
+        return [thought for own in at_once(think, rngs, self.workers) for thought in own], rngs
+
+    def _party_turn(
+        self, talk: Talk, thoughts: list[Thought], rngs: dict[str, Random], musings: list[Thought]
+    ) -> RecordedTurn | None:
         if not thoughts:
             return None
         boost = {party: SILENCE_BOOST ** talk.silence_of(party) for party in rngs}

@@ -6,6 +6,7 @@ import threading
 from random import Random
 
 from mediation.llm import Client
+from mediation.prompts import bundled_prompts
 from parley.llm.core import Reply
 from tests.fake_provider import Answer
 
@@ -35,11 +36,21 @@ def reply_to(messages, seed):
     def rating():
         return round(rng.uniform(1, 5), 1)
 
+    def scores(topics):
+        return {t: {d: round(rng.uniform(0.2, 1), 2) for d in DIMENSIONS} for t in topics}
+
     match task_of(messages):
         case "think":
             # Like a real model's, the thoughts give the brief away.
             brief = prompt.partition("# Your private brief\n")[2].partition("\n")[0]
             return {"thoughts": [f"Remember: {brief[:80]}", f"Idea {rng.randrange(1000)}."]}
+        case "think and rate":
+            thoughts = reply_to([{"content": prompt.replace("think and rate", "think")}], seed)
+            return thoughts | {"ratings": [rating(), rating()]}
+        case "agreement of each pair":
+            pairs = re.findall(r"^Pair (\d+):.*\n((?:- .*\n)+)", prompt, re.MULTILINE)
+            topics = {number: re.findall(r"^- ([\w-]+),", lines, re.MULTILINE) for number, lines in pairs}
+            return {"pairs": {number: scores(topics[number]) for number in topics}}
         case "rate the urge to speak":
             return {"ratings": [rating() for _ in range(int(re.search(r"these (\d+) unspoken", prompt)[1]))]}
         case "speak" | "intervene":
@@ -62,7 +73,7 @@ def reply_to(messages, seed):
             return {"stances": {topic: f"Now wants {rng.randrange(1000)}." for topic in two_topics}}
         case "agreement":
             topics = re.search(r"^Topics to score: (.+)$", prompt, re.MULTILINE)[1].split(", ")
-            return {"scores": {t: {d: round(rng.uniform(0.2, 1), 2) for d in DIMENSIONS} for t in topics}}
+            return {"scores": scores(topics)}
         case "rate the intervention":
             ratings = {"perception": 4, "emotion": None, "cognition": 3, "communication": -1}
             return {"targets": two_topics, **ratings}
@@ -76,11 +87,11 @@ def answer(body, **options):
 class FakeModel:
     """The same replies with no HTTP. `override(task, request)` may give another reply, or raise."""
 
-    def __init__(self, override=lambda task, request: None, name="fake"):
+    def __init__(self, override=lambda task, request: None, name="fake", few_calls=False):
         self.override = override
         self.requests = []
         self.lock = threading.Lock()
-        self.client = Client(name, self)
+        self.client = Client(name, self, bundled_prompts(few_calls=few_calls))
 
     def __call__(self, request):
         with self.lock:

@@ -43,6 +43,7 @@ KeyVariable = Annotated[
     str, Option(help="The environment variable that holds the key, if not the usual one.")
 ]
 Timeout = Annotated[float, Option(min=0.1, help="Seconds to wait for a call.")]
+FewCalls = Annotated[bool, Option(help="Merge calls. It is faster, and not ProMediate's method.")]
 Concurrency = Annotated[int, Option(min=1, max=64, help="How many of the judge's calls run at once.")]
 Topics = Annotated[list[str] | None, Option(help="For a CSV: a topic of the talk. Repeat it for each.")]
 TableScenario = Annotated[str, Option(help="For a CSV: the scenario that the speakers played.")]
@@ -77,13 +78,14 @@ def run(
     api_key_env: KeyVariable = "",
     timeout: Timeout = 60,
     concurrency: Concurrency = DEFAULT_WORKERS,
+    few_calls: FewCalls = False,
 ) -> None:
     """Simulate one conversation, evaluate it, and write it all to one JSON file."""
     with _plain_errors():
         config = SimulationConfig(
             scenario=load_scenario(scenario),
-            human_client=_client(human_model, api_base, api_key_env, timeout),
-            mediator_client=_client(mediator_model, api_base, api_key_env, timeout),
+            human_client=_client(human_model, api_base, api_key_env, timeout, few_calls),
+            mediator_client=_client(mediator_model, api_base, api_key_env, timeout, few_calls),
             mediator_kind=mediator_named(mediator),
             difficulty=difficulty,
             max_turns=max_turns,
@@ -102,7 +104,8 @@ def run(
                     simulation.step()
                     progress.update(task, completed=len(played.conversation))
             if played.status == "complete":
-                _judge(played, _client(judge_model, api_base, api_key_env, timeout), api_base, concurrency)
+                judge = _client(judge_model, api_base, api_key_env, timeout, few_calls)
+                _judge(played, judge, api_base, concurrency)
         finally:
             # Turns cost money, so they are kept whatever stops the run.
             if played.conversation or played.failures:
@@ -124,10 +127,11 @@ def evaluate(
     api_key_env: KeyVariable = "",
     timeout: Timeout = 60,
     concurrency: Concurrency = DEFAULT_WORKERS,
+    few_calls: FewCalls = False,
 ) -> None:
     """Add a judge's reading to a run's file. A transcript is imported first."""
     with _plain_errors():
-        judge = _client(judge_model, api_base, api_key_env, timeout)
+        judge = _client(judge_model, api_base, api_key_env, timeout, few_calls)
         runs = _imported(file, output, topic, scenario)
         for path, conversation in runs.items():
             _judge(conversation, judge, api_base, concurrency)
@@ -231,8 +235,8 @@ def _check_judged(runs: list[Run]) -> None:
             )
 
 
-def _client(model: str, api_base: str, api_key_env: str, timeout: float) -> Client | None:
-    return build_client(Endpoint(model, api_base, api_key_env, timeout))
+def _client(model: str, api_base: str, api_key_env: str, timeout: float, few_calls: bool) -> Client | None:
+    return build_client(Endpoint(model, api_base, api_key_env, timeout), few_calls=few_calls)
 
 
 def _progress() -> Progress:
