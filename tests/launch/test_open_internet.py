@@ -1,3 +1,4 @@
+import socket
 import subprocess
 
 import httpx
@@ -124,3 +125,12 @@ def test_the_server_refuses_sockets_from_other_origins_and_large_bodies(server):
     for origin in (None, "null", "https://elsewhere.example", f"http://127.0.0.1:{server.port + 1}"):
         with pytest.raises(InvalidStatus, match="403"):
             connect(url, origin=origin, additional_headers=cookie)
+
+
+def test_only_the_health_check_is_served_over_plain_http(idle_server):
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        idle_server.port = spare.getsockname()[1]
+    idle_server.sub_path = "/lab"
+    server = idle_server.start(PARLEY_BASE_URL=idle_server.url.replace("http", "https"))
+    paths = ("/healthz", "/play/", "/study/healthz")
+    assert [httpx.get(server.url + path, trust_env=False).status_code for path in paths] == [200, 301, 301]
