@@ -9,6 +9,8 @@ from django.conf import settings
 from django.core.management import call_command, execute_from_command_line
 from filelock import FileLock
 
+from parley.collector import collect_rarely
+
 # These either manage the schema themselves or never read the database.
 WITHOUT_PREPARATION = {
     "backup",
@@ -29,6 +31,7 @@ WITHOUT_PREPARATION = {
 
 
 def main() -> None:
+    collect_rarely()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "parley.settings")
     # JSON and YAML are UTF-8, whatever the locale of the shell that redirects them.
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,6 +1,12 @@
 import gc
 
 ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000
+ALLOCATIONS_WHILE_LOADING = 100_000
+
+
+def collect_rarely() -> None:
+    """For starting, migrating and commands, of whose time Python's default spends a quarter on collecting."""
+    gc.set_threshold(ALLOCATIONS_WHILE_LOADING)
 
 
 def tune_garbage_collector() -> None:

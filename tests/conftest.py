@@ -6,9 +6,11 @@ import hypothesis
 import pytest
 from django.core.cache import cache
 
+from parley.collector import collect_rarely
 from tests.fake_provider import FakeProvider
 from tests.servers import Server
 
+collect_rarely()
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
