@@ -29,6 +29,24 @@ def reserve_nothing() -> None:
     budgets.largest_usage = lambda model, request: budgets.usage_of(model, 0, 0)
 
 
+def ignore_message_keys() -> None:
+    from mediation.rooms.actions import moves
+
+    moves._is_repeat = lambda room, party, key: False
+
+
+def deliver_once() -> None:
+    from odrl.dataspace.actions import delivery
+
+    note_answer = delivery.note_answer
+
+    def give_up(negotiation: str, message: int, answer: Any) -> None:
+        if answer.verdict != delivery.Verdict.UNKNOWN:
+            note_answer(negotiation, message, answer)
+
+    delivery.note_answer = give_up
+
+
 def pay_again() -> None:
     from studies.prolific import jobs
     from studies.prolific.models import Batch
@@ -44,6 +62,8 @@ REMOVALS: dict[str, Callable[[], None]] = {
     "stale-check": take_stale_moves,
     "sweeper": rescue_no_jobs,
     "reservations": reserve_nothing,
+    "message-keys": ignore_message_keys,
+    "redelivery": deliver_once,
     "pay-once": pay_again,
 }
 NAMES = [*REMOVALS, "durable-commits"]

@@ -84,8 +84,8 @@ class Simulation:
             self._failures = []
             return _recorded(talk, MEDIATOR, decision.utterance, decision.thoughts)
         for attempt in range(ATTEMPTS_AT_A_TURN):
-            thinking = first_thoughts if first_thoughts and not attempt else self._think(talk, attempt)
-            if turn := self._party_turn(talk, *thinking, decision.thoughts):
+            thoughts, rngs = first_thoughts if first_thoughts and not attempt else self._think(talk, attempt)
+            if turn := self._party_turn(talk, thoughts, rngs, decision.thoughts):
                 return turn
         return None
 

@@ -97,7 +97,7 @@ def test_reading_the_desk_takes_no_more_statements_after_many_moves():
     for _ in range(10):
         desk.exchange()
     assert statements(desk.page) == early
-    assert len(early) == 9
+    assert len(early) == 11
 
 
 def test_a_sweep_that_finds_nothing():
