@@ -22,12 +22,15 @@ from support_agent.wording import below_reserved_warning, is_draft_too_low
 
 TOAST_LEVELS = ("info", "success", "warning", "error")
 STOP_CHECK_SECONDS = 1
+# Each update of a reply is a transaction, so the next waits this many times as long as the last one took.
+# A busy server thus shows a reply in larger pieces, and keeps its time for moves.
+REST_FACTOR, LONGEST_REST_SECONDS = 50, 3
 
 
 class Voice:
     def __init__(self, mandate: Mandate) -> None:
         self.mandate = mandate
-        self._shown, self._checked_at = "", time.monotonic()
+        self._shown, self._checked_at, self._rests_until = "", time.monotonic(), 0.0
 
     @refusable
     def post(self, text: str, sender: str = "") -> Result:
@@ -49,10 +52,11 @@ class Voice:
 
     def write(self, words: str) -> None:
         """Show the reply so far. Raises `Refused` once the turn is stopped, which ends the model's call."""
-        if words == self._shown:
-            if time.monotonic() < self._checked_at + STOP_CHECK_SECONDS:
+        started = time.monotonic()
+        if words == self._shown or (words and self._shown and started < self._rests_until):
+            if started < self._checked_at + STOP_CHECK_SECONDS:
                 return
-            self._checked_at = time.monotonic()
+            self._checked_at = started
             if self.mandate.is_open():
                 return
         with self.mandate.acting() as assistant:
@@ -61,6 +65,8 @@ class Voice:
                 writing = {"turn": turn, "text": text, "first_word_ms": self._first_word_ms(assistant)}
                 show_writing(assistant, writing if words else None)
         self._shown, self._checked_at = words, time.monotonic()
+        rest = min(REST_FACTOR * (self._checked_at - started), LONGEST_REST_SECONDS)
+        self._rests_until = self._checked_at + rest
 
     def withdraw_writing(self) -> None:
         if self._shown:

@@ -10,6 +10,7 @@ from parley.jobs.running import run_due_jobs
 from parley.llm.budgets import set_budget
 from parley.llm.models import Budget, LanguageModel, LLMCall
 from parley.people.models import Ownership
+from support_agent.actions import speaking
 from support_agent.actions.speaking import Voice
 from tests.desks import BEST, MIDDLE, apply_events
 from tests.fake_provider import MODELS, SIGNATURE, Answer, Call
@@ -160,6 +161,20 @@ def test_a_reload_in_mid_reply_shows_the_sanitised_words_so_far(provider, langua
     assert "Musing" not in str([event.data for event in events])
     answer = desk.seat.chat_messages.last()
     assert 0 < LLMCall.objects.get().first_word_ms <= answer.first_word_ms
+
+
+def test_a_slow_server_shows_the_first_words_and_then_the_whole_reply(provider, language_model, monkeypatch):
+    monkeypatch.setattr(speaking, "REST_FACTOR", 10**6)
+    monkeypatch.setattr(speaking, "LONGEST_REST_SECONDS", 3600)
+    text = "Hold firm on the days at home, and give way on the start date."
+    provider.script(Answer(text, pace=0.1))
+    desk = assisted(model=language_model)
+    ask(desk)
+    shown = [
+        event.data["set"]["writing"] for event in Event.objects.filter(kind="writing").order_by("number")
+    ]
+    assert [bool(words) for words in shown] == [True, False]
+    assert chat(desk) == [text]
 
 
 def test_a_model_that_once_reasoned_without_an_opening_tag_is_held_back(provider, language_model):
