@@ -5,6 +5,7 @@ thread twice for each middleware. That costs several times what a move does.
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
@@ -38,7 +39,9 @@ class PooledHandler(ASGIHandler):
         except RequestAborted:
             return
         await self.door.wait(scope)
+        started = time.monotonic()
         response = await self.in_a_thread(scope, body)
+        self.door.note(scope, time.monotonic() - started)
         response = await awaited(response, lambda: self.in_a_thread(scope, BytesIO()))
         await self.send_response(response, send)
 

@@ -3,7 +3,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from parley.commands import Refused
-from parley.door import IS_CROWDED
+from parley.door import IS_ADMITTED, IS_CROWDED
 from parley.people.guests import guest_id_in, remember_guest
 from parley.people.limits import limit_arrivals
 from parley.people.models import Guest
@@ -27,7 +27,8 @@ def cookie_handshake(request: HttpRequest) -> HttpResponse | None:
         response: HttpResponse = redirect(f"{request.path}?{query.urlencode()}")
         remember_guest(response, Guest())
         return response
-    if request.method == "GET" and getattr(request, "scope", {}).get(IS_CROWDED):
+    scope = getattr(request, "scope", {})
+    if request.method == "GET" and scope.get(IS_CROWDED):
         text = _("Very many people are arriving. This page tries again by itself, and no clock is running.")
         response = message_page(request, _("One moment, please"), text, status=503)
         response["Refresh"] = response["Retry-After"] = "1"
@@ -37,4 +38,5 @@ def cookie_handshake(request: HttpRequest) -> HttpResponse | None:
     except Refused:
         text = _("Very many people have just come from your network. Wait a minute, and reload this page.")
         return message_page(request, _("One moment, please"), text, status=429)
+    scope[IS_ADMITTED] = True
     return None

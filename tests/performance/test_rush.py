@@ -40,7 +40,9 @@ def test_a_newcomer_waits_while_the_server_is_busy_and_takes_no_place(monkeypatc
     assert b"no clock is running" in waiting["body"]
     assert (Participant.objects.count(), get("/healthz")["status"]) == (0, 200)
     pages.under_way = 0
+    monkeypatch.setattr(pages.door, "shut_until", 0)
     assert (get(link)["status"], Participant.objects.count()) == (302, 1)
+    assert pages.door.shut_until > 0
 
 
 def test_newcomers_go_in_as_they_came():
@@ -61,6 +63,20 @@ def test_newcomers_go_in_as_they_came():
 
     rush()
     assert entered == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(("is_admitted", "is_crowded"), [(True, True), (False, False)])
+def test_only_admissions_use_up_what_a_quiet_door_has_saved(monkeypatch, is_admitted, is_crowded):
+    monkeypatch.setattr(door, "LONGEST_WAIT_SECONDS", 0.1)
+    entrance = door.Door(lambda: False)
+
+    def must_wait_after(arrivals):
+        for _ in range(arrivals):
+            entrance.note({door.IS_ADMITTED: is_admitted}, 0.02)
+        async_to_sync(entrance.wait)(scope := {"path": "/study/demo/"})
+        return door.IS_CROWDED in scope
+
+    assert (must_wait_after(20), must_wait_after(1000)) == (False, is_crowded)
 
 
 def test_a_browser_keeps_only_the_files_of_the_present_edition(server):
