@@ -33,6 +33,12 @@ class _Crash(BaseException):
     """NegMAS calls a negotiator again when it raises an `Exception`."""
 
 
+class _Timeless(SAOMechanism):
+    """NegMAS draws a random number each second, so a slower machine would give the agents other luck."""
+
+    time = 0.0
+
+
 def seat_for(match: Match, role: Role) -> Seat:
     side, conditions = SIDES[role], match.conditions
     space = ODRLOutcomeSpace(match.documents["provider"], match.documents["consumer"])
@@ -90,9 +96,9 @@ def play(match: Match, announce: Callable[[Role], None]) -> Ending:
 
 def _mechanism(space: ODRLOutcomeSpace, conditions: Conditions) -> Any:
     if conditions.deadline == "known":
-        return SAOMechanism(outcome_space=negmas_space(space), n_steps=conditions.steps)
+        return _Timeless(outcome_space=negmas_space(space), n_steps=conditions.steps)
     with warnings.catch_warnings(action="ignore", category=NegmasInfiniteNegotiationWarning):
-        return SAOMechanism(outcome_space=negmas_space(space), n_steps=None, pend=1 / conditions.steps)
+        return _Timeless(outcome_space=negmas_space(space), n_steps=None, pend=1 / conditions.steps)
 
 
 def _run(mechanism: Any, match: Match) -> Any:

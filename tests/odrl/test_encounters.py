@@ -1,3 +1,6 @@
+import random
+import time
+
 import pytest
 
 from odrl.tournament import TournamentError, encounter
@@ -34,6 +37,18 @@ def counted(*limits):
     names = ("provider", "consumer", "hard_provider", "hard_consumer")
     operators = ("lteq", "lteq", "lteq", "gteq")
     return {name: use(term("count", *pair)) for name, *pair in zip(names, operators, limits, strict=True)}
+
+
+@pytest.mark.parametrize("deadline", ["known", "unknown"])
+def test_a_slow_machine_gives_the_agents_the_same_luck(deadline, monkeypatch):
+    def luck():
+        draws = []
+        encounter.play(match("Boulware", "Tough", deadline=deadline), lambda _: draws.append(random.random()))
+        return draws
+
+    usual = luck()
+    monkeypatch.setattr(time, "perf_counter_ns", lambda clock=time.perf_counter_ns: clock() * 10_000)
+    assert len(usual) > 4 and luck() == usual
 
 
 @pytest.mark.parametrize("baseline", BASELINES)
