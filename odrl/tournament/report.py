@@ -8,7 +8,7 @@ from odrl.tournament.inference import SAMPLES, sign_flip_p
 from odrl.tournament.metrics import METRICS
 from odrl.tournament.scores import UNIT, by_scenario, common_rivals, contenders, corpora_of, feasible_or_all
 from odrl.tournament.tables import NONE, Table
-from parley.analysis.intervals import margin
+from parley.analysis.intervals import margin, p_text
 
 _HEADLINE = "expected_utility"
 _HEADINGS = {
@@ -187,7 +187,4 @@ def _with_margin(values: Any) -> str:
 
 def _p(differences: Any) -> str:
     paired = differences.dropna()
-    if paired.empty:
-        return NONE
-    p = sign_flip_p(paired)
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
+    return NONE if paired.empty else p_text(sign_flip_p(paired))

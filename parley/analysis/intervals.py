@@ -1,4 +1,4 @@
-"""Confidence intervals."""
+"""Confidence intervals, and how a p-value is written."""
 
 import math
 import statistics
@@ -17,3 +17,7 @@ def margin(values: Iterable[float]) -> float:
         return math.nan
     error = statistics.stdev(known) / math.sqrt(len(known))
     return float(stdtrit(len(known) - 1, (1 + CONFIDENCE) / 2)) * error
+
+
+def p_text(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

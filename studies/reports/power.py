@@ -8,6 +8,7 @@ from statistics import NormalDist, fmean, variance
 
 from django.db.models import Q
 
+from parley.analysis import intervals
 from studies.design.conditions import label_of
 from studies.design.simulation import Simulation
 from studies.exit_statuses import ExitStatus
@@ -26,6 +27,10 @@ class Finding:
     size: float
     p: float
     is_within: bool
+
+    @property
+    def p_text(self) -> str:
+        return intervals.p_text(self.p)
 
     @property
     def is_found(self) -> bool:

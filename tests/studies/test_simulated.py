@@ -24,7 +24,8 @@ def test_a_pilot_finds_a_planted_effect_and_none_where_there_is_none(size, is_fo
     run_due_jobs()
     [finding] = findings_of(study.pilots.get())
     assert (finding.measure, finding.is_found and finding.difference > 0) == ("Scale: trust", is_found)
-    assert ("for each level" in admin_client.get(url).text) == is_found
+    report = admin_client.get(url).text
+    assert ("for each level" in report) == is_found and "<td>0.000</td>" not in report
 
 
 def test_the_sample_that_is_needed_is_that_of_the_usual_tables():
