@@ -30,7 +30,7 @@ run: .venv/runnable
 	@$(BIN)/parley serve $(if $(PORT),--port $(PORT))
 
 test: install
-	$(BIN)/python -m pytest -n 4 --maxschedchunk 5
+	$(BIN)/python -m pytest -n 4 --maxschedchunk 1
 
 test-models: install
 	$(if $(MODEL),,$(error Name a model, as in: make test-models MODEL=ollama/qwen3 URL=http://localhost:11434))
