@@ -39,7 +39,7 @@ class Participant(Person):
         try:
             self.launch.endings[await self._go_through(link)] += 1
         except Exception as error:
-            self.launch.endings[f"{type(error).__name__}: {str(error)[:100]}"] += 1
+            self.launch.endings[f"{type(error).__name__}: {str(error).split('url=')[0][:100]}"] += 1
         await self.browser.session.close()
 
     async def _go_through(self, link: str) -> str:
@@ -109,7 +109,12 @@ class Participant(Person):
                 await asyncio.sleep(self.rng.uniform(0, self.launch.pause))
                 self.edit()
                 await self.save_draft()
-            self.launch.milliseconds["answers"].append(await self.send_offer())
+            started = time.perf_counter()
+            try:
+                await self.send_offer()
+            finally:
+                # An answer that never came counts too, as long as it was waited for.
+                self._note("answers", started)
             await self.load_tabs(moved=True)
             if self.has_assistant and move % 2 == 0:
                 await self.ask_assistant()
