@@ -6,7 +6,7 @@ from statistics import median
 from typing import Any
 
 from django.core.management import call_command
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from benchmarks.faults import audit
@@ -40,6 +40,7 @@ def run(world: World, waves: list[list[str]], bots: int, patience: float) -> dic
         survived += wave
         recoveries.append(recovery)
         print(f"{len(survived):>4}  going again after {recovery:>4} s: {'; '.join(wave)}", flush=True)
+    wait_until(lambda: world.dismissed.is_set() or _has_enough_to_audit(world), 2 * patience)
     _finish(world, patience)
     report = {"faults_survived": len(survived), "kinds": len(set(survived)), **_report(world, recoveries)}
     if any(report["failures"].values()):
@@ -68,6 +69,17 @@ def _survives(world: World, wave: list[str], patience: float) -> float | None:
 
 def _recovers(world: World, since: float, seconds: float) -> bool:
     return wait_until(lambda: world.exchanges_since(since) >= EXCHANGES, seconds)
+
+
+def _has_enough_to_audit(world: World) -> bool:
+    """A short run may be over before a contract is begun or anybody reaches their cap."""
+    try:
+        over_budget = LLMCall.objects.filter(status=LLMCall.Status.OVER_BUDGET)
+        return bool(world.connector.begun) and over_budget.exists()
+    except DatabaseError:
+        return False
+    finally:
+        connection.close()
 
 
 def _finish(world: World, patience: float) -> None:
