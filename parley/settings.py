@@ -73,6 +73,7 @@ if database["ENGINE"].endswith("sqlite3"):
     }
     # A new connection has to read the schema, and the last one to close copies the log into the file.
     database["CONN_MAX_AGE"] = None
+    database["ENGINE"] = "parley.sqlite"
 else:
     # A worker has many more threads than PostgreSQL has connections to give.
     pool = {"min_size": 1, "max_size": env.int("PARLEY_DATABASE_CONNECTIONS", 16)}

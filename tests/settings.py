@@ -23,7 +23,7 @@ from parley.settings import *  # noqa: E402, F403
 from parley.settings import DATA_DIR, DATABASES  # noqa: E402
 
 # A file, so that threads and server processes share the database with the test.
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+if DATABASES["default"]["ENGINE"] == "parley.sqlite":
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
 else:
     DATABASES["default"]["OPTIONS"]["pool"]["max_size"] = 64

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from parley.jobs.leases import held_here
 from parley.jobs.models import Job, Queue
 from parley.people.models import Ownership
 from parley.statements import insert, select
@@ -62,7 +63,7 @@ def publish(jobs: Iterable[tuple[str, str]]) -> None:
 def sweep() -> None:
     """Publish jobs that have come due, whose message was lost, or whose worker died."""
     now = timezone.now()
-    overdue = Job.objects.filter(check_at__lte=now)
+    overdue = Job.objects.filter(check_at__lte=now).exclude(pk__in=held_here())
     found = list(overdue.order_by("check_at").values_list("key", "queue")[:SWEEP_BATCH])
     for queue in {queue for _, queue in found}:
         keys = [key for key, its_queue in found if its_queue == queue]

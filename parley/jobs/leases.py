@@ -37,6 +37,11 @@ def renewed(claim: Claim, time_limit: timedelta) -> Iterator[None]:
         del _held[id(claim)]
 
 
+def held_here() -> list[int]:
+    """The jobs that this process is running within their time, however late their renewal may be."""
+    return [claim.job.pk for claim, until in list(_held.values()) if time.monotonic() < until]
+
+
 def _renew_forever() -> None:
     _leave_pool()
     while True:

@@ -6,6 +6,7 @@ import pytest
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
+from parley.jobs import leases
 from parley.jobs.actions import enqueue, sweep
 from parley.jobs.models import Job
 from parley.jobs.running import claim_job, run_due_jobs
@@ -95,6 +96,16 @@ def test_a_worker_whose_lease_ran_out_cannot_write():
     with pytest.raises(Superseded):
         AddGuest(slow).run()
     assert Guest.objects.count() == 1
+
+
+@pytest.mark.parametrize(("seconds_left", "status"), [(60, "running"), (0, "waiting")])
+def test_a_sweeper_leaves_the_job_that_its_own_process_runs(seconds_left, status, monkeypatch):
+    monkeypatch.setattr(leases, "_renew", lambda claims: None)
+    queue()
+    with leases.renewed(claim_job("one"), timedelta(seconds=seconds_left)):
+        hurry()
+        sweep()
+        assert Job.objects.get().status == status
 
 
 @pytest.mark.services
