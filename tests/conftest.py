@@ -34,6 +34,10 @@ def samples():
 
 @pytest.fixture
 def provider():
+    from parley.llm.core import load_litellm
+
+    # On a busy machine this takes longer than an outage, so it is done before the test starts any clock.
+    load_litellm()
     with FakeProvider() as fake:
         yield fake
 

@@ -14,6 +14,7 @@ from mediation.rooms.actions import oversight
 from mediation.runs.files import read_runs, run_as_json
 from parley.commands import Refused
 from parley.events.models import Event
+from parley.health.models import Uptime
 from parley.jobs.models import Job
 from parley.jobs.running import run_due_jobs
 from parley.people.scopes import erase_scope
@@ -185,6 +186,8 @@ def test_an_outage_costs_nobody_their_seat_in_a_room():
     room = open_for(replace_after_seconds=60)
     long_ago = timezone.now() - timedelta(seconds=100)
     room.seats.update(seen_at=long_ago)
+    Room.objects.update(opened_at=long_ago)
+    Uptime.objects.create(began=long_ago, ended=long_ago)
     Job.objects.update(run_after=long_ago)
     run_due_jobs()
     assert (Room.objects.get().flags, room.seats.filter(is_simulated=True).count()) == (["interrupted"], 0)

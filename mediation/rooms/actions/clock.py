@@ -9,7 +9,6 @@ from mediation.rooms.actions import schedule
 from mediation.rooms.actions.lifecycle import end, give_time_back, locked, remove_person, seats_event
 from mediation.scenarios.schema import MEDIATOR
 from parley.events.actions import emit
-from parley.health.outages import INTERRUPTED, OUTAGE
 from parley.live.absence import awaited, call_the_roll
 from parley.live.actions import add_flag, seat_vacated
 
@@ -19,8 +18,6 @@ def beat(room_id: str, due: datetime) -> datetime | None:
     room, now = locked(room_id), timezone.now()
     if not room.is_open:
         return _await_the_absent(room, due)
-    if now - due > OUTAGE:
-        add_flag(room, INTERRUPTED)
     give_time_back(room)
     roll = call_the_roll(room.seats.filter(is_simulated=False), due, room.setup.replace_after_seconds)
     if now >= room.deadline:
