@@ -110,7 +110,8 @@ def _lobby_for(participant: Participant, step: StepSpec) -> Lobby:
 def _check(lobby: Lobby, *, with_agents: bool = False) -> None:
     options, now = LobbyOptions(**lobby.step.options), timezone.now()
     waiting = lobby.tickets.filter(status=Ticket.Status.WAITING)
-    if was_outage(lobby.checked_at):
+    # Bots need no server, and a pilot on a stopped site would wait for it for ever.
+    if not lobby.is_for_bots and was_outage(lobby.checked_at):
         waiting.filter(joined_at__lte=lobby.checked_at).update(
             deadline=F("deadline") + (now - lobby.checked_at)
         )
