@@ -38,7 +38,9 @@ class PooledHandler(ASGIHandler):
             body = await self.read_body(receive)
         except RequestAborted:
             return
-        await self.door.wait(scope)
+        if not await self.door.wait(scope, receive):
+            body.close()
+            return
         started = time.monotonic()
         response = await self.in_a_thread(scope, body)
         self.door.note(scope, time.monotonic() - started)
