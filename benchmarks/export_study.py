@@ -155,16 +155,18 @@ def play(participant: Any, stop: Any, rng: Random) -> Any:
 
 
 def results_page_cpu() -> float:
-    """The second time, when the code is loaded."""
+    """The second time, when the code is loaded, and with garbage collected as a server does it."""
     from django.contrib.auth.models import User
     from django.test import Client
     from django.urls import reverse
 
+    from parley.collector import tune_garbage_collector
     from studies.models import Study
 
     browser = Client(SERVER_NAME="localhost")
     browser.force_login(User.objects.create(username="researcher", is_staff=True, is_superuser=True))
     for _ in range(2):
+        tune_garbage_collector()
         started = time.process_time()
         page = browser.get(reverse("admin:study_results", args=[Study.objects.get(slug="demo").pk]))
         assert page.status_code == 200

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import NormalDist, fmean, variance
+from statistics import NormalDist, fmean, stdev, variance
 
 from django.db.models import Q
 
@@ -73,5 +73,8 @@ def findings_of(pilot: Pilot) -> Iterator[Finding]:
             first, second = list(planted.values()), list(others.values())
             difference = fmean(first) - fmean(second)
             if spread := math.sqrt((variance(first) + variance(second)) / 2):
-                p = stats.ttest_ind(first, second, equal_var=False).pvalue
+                levels = [
+                    figure for each in (first, second) for figure in (fmean(each), stdev(each), len(each))
+                ]
+                p = stats.ttest_ind_from_stats(*levels, equal_var=False).pvalue
                 yield Finding(measure, difference, difference / spread, p, False)

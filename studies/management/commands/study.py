@@ -68,7 +68,8 @@ class Command(TyperCommand):
         for found in findings_of(pilot):
             where = "in all" if found.is_within else "for each level"
             verdict = f"80% power needs {found.needed} {where}" if found.needed else "not found"
-            figures = f"{found.difference:+.2f}, d = {found.size:.2f}, p {found.p_text}"
+            p = found.p_text.replace("<", "< ") if "<" in found.p_text else f"= {found.p_text}"
+            figures = f"{found.difference:+.2f}, d = {found.size:.2f}, p {p}"
             self.stdout.write(f"{found.measure}: {figures}; {verdict}.")
         if len(report.finished) < len(report.bots):
             raise CommandError("Not every bot finished.")
