@@ -13,29 +13,35 @@ from django.db.backends.sqlite3 import base
 
 WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
 
-_writer = threading.Lock()
+_writer, _next_to_give_way = threading.Lock(), threading.Lock()
+_this_thread = threading.local()
+
+
+def give_way() -> None:
+    """Threads that have called this join the queue one at a time, so a move waits for one of them at most."""
+    _this_thread.locks = (_next_to_give_way, _writer)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.is_writer = False
+        self.held: list[threading.Lock] = []
         self.execute_wrappers.append(self._in_turn)
 
     def _in_turn(self, execute: Callable[..., Any], sql: str, *args: Any) -> Any:
-        if not self.is_writer and sql.startswith(WRITES):
-            self.is_writer = _writer.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"])
-            if not self.is_writer:
-                raise OperationalError("database is locked")
         try:
+            if not self.held and sql.startswith(WRITES):
+                for lock in getattr(_this_thread, "locks", (_writer,)):
+                    if not lock.acquire(timeout=self.settings_dict["OPTIONS"]["timeout"]):
+                        raise OperationalError("database is locked")
+                    self.held.append(lock)
             return execute(sql, *args)
         finally:
             self._pass_turn()
 
-    def _pass_turn(self) -> None:
-        if self.is_writer and not (self.connection and self.connection.in_transaction):
-            self.is_writer = False
-            _writer.release()
+    def _pass_turn(self, *, is_closed: bool = False) -> None:
+        while self.held and (is_closed or not self.connection.in_transaction):
+            self.held.pop().release()
 
     def commit(self) -> None:
         super().commit()
@@ -49,6 +55,4 @@ class DatabaseWrapper(base.DatabaseWrapper):
         try:
             super().close()
         finally:
-            if self.is_writer:
-                self.is_writer = False
-                _writer.release()
+            self._pass_turn(is_closed=True)

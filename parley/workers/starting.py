@@ -21,6 +21,7 @@ from parley.jobs.actions import enqueue, forget_published
 from parley.jobs.models import Queue
 from parley.people.models import Ownership
 from parley.signals import worker_warming
+from parley.sqlite.base import give_way
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ class StaggeredExecutor(ThreadPoolExecutor):
 
     def __init__(self, threads: int, name: str) -> None:
         super().__init__(1, f"{name}-starter")
-        self.running = ThreadPoolExecutor(threads, name)
+        self.running = ThreadPoolExecutor(threads, name, initializer=give_way)
 
     def submit(self, job: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         return super().submit(lambda: wait([self.running.submit(job, *args, **kwargs)], HEAD_START_SECONDS))
@@ -56,7 +57,7 @@ class PoolPerQueue(TaskPool):
         self.executors = {
             "parley.run.moves": ThreadPoolExecutor(4, "moves"),
             "parley.run.llm": StaggeredExecutor(MODEL_THREADS, "llm"),
-            "parley.run.bulk": ThreadPoolExecutor(2, "bulk"),
+            "parley.run.bulk": ThreadPoolExecutor(2, "bulk", initializer=give_way),
         }
 
     def on_apply(
