@@ -4,11 +4,12 @@ import asyncio
 import json
 import logging
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 from urllib.parse import parse_qs
 from uuid import UUID
 
+from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.contrib.auth.models import User
@@ -23,6 +24,9 @@ logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 10
 SOCKETS_A_QUERY = 250
+
+# By default all sockets share one thread, which on a busy server falls ever further behind.
+in_a_thread = partial(database_sync_to_async, thread_sensitive=False)
 
 
 class StreamConsumer(AsyncJsonWebsocketConsumer):
@@ -55,7 +59,7 @@ class StreamConsumer(AsyncJsonWebsocketConsumer):
         self.stream_id: UUID = self.scope["url_route"]["kwargs"]["stream_id"]
         after = parse_qs(self.scope["query_string"].decode("latin-1")).get("after", ["0"])[0]
         is_cursor = after.isdecimal() and len(after) < 10
-        if not is_cursor or not await database_sync_to_async(self.check_in)([self]):
+        if not is_cursor or not await in_a_thread(self.check_in)([self]):
             await self.close()
             return
         self.cursor = int(after)
@@ -68,8 +72,8 @@ class StreamConsumer(AsyncJsonWebsocketConsumer):
         self.start_heartbeat()
 
     async def dispatch(self, message: Any) -> None:
-        # Channels would first visit its one database thread, where a push waits behind others' queries.
-        await (self.stream_events if message["type"] == "stream.events" else super().dispatch)(message)
+        # Channels would first visit that one thread.
+        await getattr(self, get_handler_name(message))(message)
 
     async def disconnect(self, code: int) -> None:
         if self in self.open_sockets:
@@ -107,7 +111,7 @@ class StreamConsumer(AsyncJsonWebsocketConsumer):
     async def beat(cls, sockets: Sequence[Self]) -> None:
         unserved = set(sockets)
         try:
-            for socket, last_number in (await database_sync_to_async(cls.check_in)(sockets)).items():
+            for socket, last_number in (await in_a_thread(cls.check_in)(sockets)).items():
                 await socket.catch_up(is_behind=last_number > socket.cursor)
                 unserved.remove(socket)
         except Exception as error:
@@ -118,7 +122,7 @@ class StreamConsumer(AsyncJsonWebsocketConsumer):
         async with self.sending:
             await self.forward(await self.stored_events() if is_behind else [], even_if_empty=True)
 
-    @database_sync_to_async
+    @in_a_thread
     def stored_events(self) -> list[dict[str, Any]]:
         events = Event.objects.filter(stream_id=self.stream_id, number__gt=self.cursor).order_by("number")
         return [event.as_message() for event in events]
@@ -158,7 +162,7 @@ class GuestConsumer(StreamConsumer):
         return audience in (EVERYONE, self.audience)
 
     async def leave(self) -> None:
-        await database_sync_to_async(presence.note_gone)(self.channel_name)
+        await in_a_thread(presence.note_gone)(self.channel_name)
         await super().leave()
 
 
