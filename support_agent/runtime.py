@@ -141,10 +141,11 @@ class SupportAgent:
 
     def _context_snapshot(self) -> str | None:
         if self.is_briefed_in_words:
-            view = Viewpoint(self.mandate.read().seat, of_assistant=True)
+            assistant = self.mandate.read()
+            view = Viewpoint(assistant.seat, of_assistant=True)
             words = f", with the message {quoted(view.seat.draft_message)}" if view.seat.draft_message else ""
             draft = f"Our unsent draft: {offer_with_worth(view, view.seat.draft_offer)}{words}"
-            if self.capabilities.has(Capability.FILL_OFFER) and self.mandate.turn.kind == Turn.Kind.CHAT:
+            if self.mandate.is_prompted and capability_state(assistant).has(Capability.FILL_OFFER):
                 draft += f"\n{DRAFTING_NOTE}"
             return f"{SITUATION_HEADING}{situation(view, self._recent_moves)}\n{draft}"
         snapshot = self.session_state["actions"]["context"]()

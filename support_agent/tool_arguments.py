@@ -1,5 +1,6 @@
 """The built-in LLM tools as a model sees them. Each class's docstring is the tool's description."""
 
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
@@ -105,5 +106,10 @@ def plain_properties(arguments: type[BaseModel]) -> dict[str, Any]:
     """Each argument's JSON schema without `anyOf` and defaults, which several providers refuse."""
     return {
         name: {key: value for key, value in (schema | schema.get("anyOf", [{}])[0]).items() if key in KEPT}
-        for name, schema in arguments.model_json_schema().get("properties", {}).items()
+        for name, schema in _properties_of(arguments).items()
     }
+
+
+@cache
+def _properties_of(arguments: type[BaseModel]) -> dict[str, Any]:
+    return dict(arguments.model_json_schema().get("properties", {}))

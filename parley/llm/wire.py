@@ -61,6 +61,8 @@ def _configured_litellm() -> ModuleType:
     # litellm warns about tool arguments that arrive as an object, and then reads them correctly.
     warnings.filterwarnings("ignore", "Pydantic serializer warnings")
     litellm.suppress_debug_info = True
+    # Parley keeps its own log. litellm's would start an event loop for each word of a stream.
+    litellm.disable_streaming_logging = True
     litellm.disable_hf_tokenizer_download = True
     return litellm
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
 from typing import Any
 
 from negotiation.actions.clock import is_out_of_time
@@ -26,6 +27,7 @@ class Mandate:
     seat: Seat
     turn: Turn
     claim: Claim
+    last_saved: object = field(default=None, init=False, repr=False)
 
     @property
     def actor(self) -> Actor:
@@ -103,7 +105,10 @@ class Mandate:
             add_to_chat(assistant, Author.SYSTEM, problem, is_prompted=self.is_prompted)
 
     def save_conversation(self, messages: list[dict[str, Any]], memory: dict[str, Any], rounds: int) -> None:
+        if (messages, memory, rounds) == self.last_saved:
+            return
         with self.acting() as assistant:
             assistant.messages, assistant.memory, self.turn.rounds = messages, memory, rounds
             assistant.save(update_fields=["messages", "memory"])
             self.turn.save(update_fields=["rounds"])
+        self.last_saved = deepcopy((messages, memory, rounds))

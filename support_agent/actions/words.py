@@ -53,11 +53,13 @@ class WordCheck:
     def sweep_draft(self) -> None:
         """At the end of a turn, which may have changed the offer under words that it wrote earlier."""
         self.may_repair = False
+        drafted = Assistant.objects.filter(seat=self.mandate.seat, undo__turn=self.mandate.turn.pk)
+        if not drafted.exists():
+            return
         with suppress(Refused), self.mandate.acting() as assistant:
             seat = assistant.seat
             is_untouched = seat.offer_edited_version <= self.mandate.known_draft_version
-            has_drafted = (assistant.undo or {}).get("turn") == self.mandate.turn.pk
-            if is_untouched and has_drafted and seat.draft_message == assistant.drafted_message:
+            if is_untouched and drafted.exists() and seat.draft_message == assistant.drafted_message:
                 write_message(assistant, self.mandate.actor, self.passed(assistant, seat.draft_message))
 
 

@@ -47,8 +47,8 @@ class SiteMode(models.Model):
 
     @classmethod
     def current(cls) -> str:
-        row = cls.objects.filter(pk=1).first() or cls()
-        return row.override or row.setting
+        rows = cls.objects.filter(pk=1).values_list("override", "setting")
+        return next((override or setting for override, setting in rows), cls.Mode.ON)
 
 
 class AssistantProfile(Profile):
