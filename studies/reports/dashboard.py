@@ -69,7 +69,8 @@ def dashboard_of(study: Study, *, tests: bool) -> dict[str, Any]:
 
 
 def _under_way(visits: Any) -> list[UnderWay]:
-    current = list(visits.select_related("participant", "session").prefetch_related("participant__version"))
+    light = visits.select_related("participant", "session").defer("draft", "session__frozen_setup")
+    current = list(light.prefetch_related("participant__version"))
     at_a_socket = connected(visit.participant.guest_id for visit in current)
     rooms = dict(visits.values_list("pk", "seating__meeting__room"))
     waiting = set(visits.filter(ticket__status="waiting").values_list("pk", flat=True))
@@ -84,8 +85,8 @@ def _under_way(visits: Any) -> list[UnderWay]:
             # These end by the clock, and one may just listen or wait there.
             idle = timedelta()
         is_connected = person.guest_id in at_a_socket or now - _latest(person.seen_at) < SEEN_WITHIN
-        waits = session is not None and session.is_running and session.role_to_move != visit.role
-        if waits and idle > PARTNER_LATE_AFTER:
+        is_late = session is not None and session.is_running and idle > PARTNER_LATE_AFTER
+        if is_late and session.role_to_move != visit.role:
             problem = "Waiting for the partner"
         else:
             problem = "Stuck" if idle > STUCK_AFTER else ""
