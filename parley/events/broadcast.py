@@ -27,14 +27,14 @@ def note_server_loop() -> None:
 
 
 def broadcast(stream_id: UUID, events: list[dict[str, Any]]) -> None:
-    loop = _server_loop or (None if settings.EMBEDDED else _sender_loop())
+    loop = _server_loop if settings.EMBEDDED else _sender_loop()
     if loop is not None and not loop.is_closed():
         asyncio.run_coroutine_threadsafe(_send(group_of(stream_id), json.dumps(events)), loop)
 
 
 @functools.cache
 def _sender_loop() -> asyncio.AbstractEventLoop:
-    """A loop that lasts, so that a worker keeps its connection to Redis."""
+    """Redis's layer does one thing at a time on each loop. On the server's, pushes would hold up sockets."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="broadcast", daemon=True).start()
     return loop

@@ -4,11 +4,13 @@ import asyncio
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 from urllib.parse import parse_qs
 from uuid import UUID
 
+from autobahn.exception import Disconnected
 from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
@@ -85,6 +87,11 @@ class StreamConsumer(AsyncJsonWebsocketConsumer):
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         await self.close()
+
+    async def send_json(self, content: Any, close: bool = False) -> None:
+        # The browser has just left, and the message that says so is next.
+        with suppress(Disconnected):
+            await super().send_json(content, close)
 
     async def stream_events(self, message: dict[str, str]) -> None:
         async with self.sending:

@@ -1,7 +1,6 @@
 """Starting Celery: alone in a worker process, or in threads beside the web server."""
 
 import logging
-import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -112,9 +111,6 @@ def warm_up(queues: Sequence[str]) -> None:
 
 
 def start_embedded() -> None:
-    # SQLite's one writer gives up the interpreter at each statement. At Python's usual 5 ms it would wait
-    # that long for it each time, behind model calls, while every move waits for the writer.
-    sys.setswitchinterval(0.0005)
     forget_published()
     worker = app.WorkController(**worker_options(Queue.values))
     threading.Thread(target=worker.start, name="celery", daemon=True).start()

@@ -57,6 +57,9 @@ class Command(TyperCommand):
         if support_agent:
             os.environ["PARLEY_SUPPORT_AGENT"] = support_agent
         server_starting.send(None)
+        # The sockets' loop and SQLite's writer give up the interpreter at each read and write, and everybody
+        # waits for them. By default they would wait 5 ms to get it back each time, behind pages and models.
+        sys.setswitchinterval(0.0005)
         if settings.EMBEDDED:
             start_embedded()
         start_heartbeat(note_web)
