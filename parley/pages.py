@@ -5,7 +5,6 @@ thread twice for each middleware. That costs several times what a move does.
 """
 
 import asyncio
-import time
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
@@ -38,12 +37,9 @@ class PooledHandler(ASGIHandler):
             body = await self.read_body(receive)
         except RequestAborted:
             return
-        if not await self.door.wait(scope, receive):
-            body.close()
+        response = await self.door.answer(scope, lambda: self.in_a_thread(scope, body), receive)
+        if response is None:
             return
-        started = time.monotonic()
-        response = await self.in_a_thread(scope, body)
-        self.door.note(scope, time.monotonic() - started)
         response = await awaited(response, lambda: self.in_a_thread(scope, BytesIO()))
         await self.send_response(response, send)
 

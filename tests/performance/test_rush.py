@@ -8,6 +8,7 @@ import pytest
 from asgiref.sync import async_to_sync
 from channels.testing import HttpCommunicator
 from django.contrib.staticfiles.finders import find
+from django.http import HttpResponse
 from django.templatetags.static import static
 
 from parley import door
@@ -19,11 +20,22 @@ from tests.studies.building import published
 
 
 def request_of(guest):
-    return {"path": "/study/demo/", "headers": [(b"cookie", f"{COOKIE}={cookie_value(guest)}".encode())]}
+    cookie = f"{COOKIE}={cookie_value(guest)}".encode()
+    return {"method": "GET", "path": "/study/demo/", "headers": [(b"cookie", cookie)]}
 
 
 async def stay():
     await asyncio.Event().wait()
+
+
+async def knock(entrance, guest, *, leaving=stay, is_admitted=False):
+    scope = request_of(guest)
+
+    async def view():
+        scope[door.IS_ADMITTED] = is_admitted
+        return HttpResponse(status=503 if scope[door.IS_CROWDED] else 200)
+
+    return await entrance.answer(scope, view, leaving)
 
 
 def test_a_browser_is_not_sent_a_script_that_it_has(client):
@@ -59,8 +71,8 @@ def test_newcomers_go_in_as_they_first_came_unless_they_have_left(monkeypatch):
     entrance = door.Door(lambda: bool(busy))
 
     async def arrive(number, leaving=stay):
-        scope = request_of(guests[number])
-        if await entrance.wait(scope, leaving) and door.IS_CROWDED not in scope:
+        response = await knock(entrance, guests[number], leaving=leaving)
+        if response is not None and response.status_code == 200:
             entered.append(number)
 
     @async_to_sync
@@ -77,18 +89,31 @@ def test_newcomers_go_in_as_they_first_came_unless_they_have_left(monkeypatch):
     assert entered == [0, 1, 3, 4]
 
 
-@pytest.mark.parametrize(("is_admitted", "is_crowded"), [(True, True), (False, False)])
-def test_only_admissions_use_up_what_a_quiet_door_has_saved(monkeypatch, is_admitted, is_crowded):
+def test_a_reload_in_the_queue_gets_the_same_page_from_no_view(monkeypatch):
+    monkeypatch.setattr(door, "FIRST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(door, "LATER_WAIT_SECONDS", 0.01)
+    entrance, guest = door.Door(lambda: True), Guest()
+    first, again, anothers = (async_to_sync(knock)(entrance, each) for each in (guest, guest, Guest()))
+    assert (first.status_code, again is first, anothers is first) == (503, True, False)
+
+
+@pytest.mark.parametrize("is_admitted", [True, False])
+def test_only_admissions_shut_the_door(is_admitted):
+    entrance = door.Door(lambda: False)
+    async_to_sync(knock)(entrance, Guest(), is_admitted=is_admitted)
+    assert (entrance.shut_until > 0) == is_admitted
+
+
+def test_a_quiet_door_has_saved_up_time_for_a_few(monkeypatch):
     monkeypatch.setattr(door, "FIRST_WAIT_SECONDS", 0.1)
     entrance = door.Door(lambda: False)
 
-    def must_wait_after(arrivals):
+    def status_after(arrivals):
         for _ in range(arrivals):
-            entrance.note({door.IS_ADMITTED: is_admitted}, 0.02)
-        async_to_sync(entrance.wait)(scope := request_of(Guest()), stay)
-        return door.IS_CROWDED in scope
+            entrance.rest_after(0.02)
+        return async_to_sync(knock)(entrance, Guest()).status_code
 
-    assert (must_wait_after(20), must_wait_after(1000)) == (False, is_crowded)
+    assert (status_after(20), status_after(1000)) == (200, 503)
 
 
 def test_a_browser_keeps_only_the_files_of_the_present_edition(server):
