@@ -13,7 +13,7 @@ define install
 		|| $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e '$(1)'
 endef
 
-.PHONY: install run test test-models lint
+.PHONY: install run test test-slow test-models lint
 
 install: .venv/installed
 
@@ -30,7 +30,11 @@ run: .venv/runnable
 	@$(BIN)/parley serve $(if $(PORT),--port $(PORT))
 
 test: install
-	$(BIN)/python -m pytest -n 4 --maxschedchunk 1
+	$(BIN)/python -m pytest -n 4 --maxschedchunk 1 -m "not slow"
+	@echo "The longest end-to-end tests were left out. To run them: make test-slow"
+
+test-slow: install
+	$(BIN)/python -m pytest -n 2 --maxschedchunk 1 -m slow
 
 test-models: install
 	$(if $(MODEL),,$(error Name a model, as in: make test-models MODEL=ollama/qwen3 URL=http://localhost:11434))

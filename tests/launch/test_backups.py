@@ -65,6 +65,7 @@ def on_other_site(folder, *arguments, **options):
 
 
 @pytest.mark.services
+@pytest.mark.slow
 def test_a_study_moves_to_another_site_and_back_and_goes_on(tmp_path, researcher, settings):
     person = Person(published(owner=researcher)).send(consent="yes")
     session = person.start_round()

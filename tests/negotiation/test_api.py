@@ -249,6 +249,7 @@ def test_the_admin_shows_a_token_once(client, researcher):
 
 @pytest.mark.browser
 @pytest.mark.services
+@pytest.mark.slow
 def test_the_manuals_agent_plays_a_person_through_its_own_restart_and_the_servers(
     page, server, bot, tmp_path
 ):

@@ -129,6 +129,7 @@ def take_part(phone, link):
     arrive_at(phone, "Thank you")
 
 
+@pytest.mark.slow
 def test_a_two_by_two_study_from_the_admin_to_a_phone_to_the_export(page, idle_server, researcher):
     """Under a sub-path, since this walk meets most kinds of page."""
     server, strays = idle_server.start_under("/labs/Parley"), []

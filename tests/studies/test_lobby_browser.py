@@ -109,6 +109,7 @@ def test_two_people_from_the_lobby_reach_a_deal_with_different_grants_and_no_lea
         person.sees("Debrief")
 
 
+@pytest.mark.slow
 def test_three_people_keep_their_lobby_places_through_a_kill_and_vote_in_a_mediated_room(browser, server):
     setup = {"scenario": secretive_scenario(), "mediator": "social", "silence_seconds": 5}
     url = server.url + published(lobby(3), room(setup=setup), DEBRIEF).get_absolute_url()

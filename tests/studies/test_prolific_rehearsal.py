@@ -109,6 +109,7 @@ def finish(phone):
     return re.search(r"Your bonus: (£\d\.\d\d)", phone.locator("#bonus").inner_text())[1]
 
 
+@pytest.mark.slow
 def test_from_the_draft_to_paid(page, browser, rehearsal):
     recruit(page, rehearsal)
 

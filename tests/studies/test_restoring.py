@@ -22,6 +22,7 @@ def restore(file, folder):
     return said.getvalue()
 
 
+@pytest.mark.slow
 def test_whoever_withdrew_after_the_backup_is_erased_again(tmp_path):
     study = published()
     gone, stays = (Person(study).send(consent="yes").row for _ in range(2))
@@ -32,6 +33,7 @@ def test_whoever_withdrew_after_the_backup_is_erased_again(tmp_path):
 
 
 @pytest.mark.parametrize("shows_on_prolific", [True, False])
+@pytest.mark.slow
 def test_a_batch_that_was_confirmed_before_the_backup_is_not_sent_again(world, tmp_path, shows_on_prolific):
     world.open().finish()
     world.prepare()

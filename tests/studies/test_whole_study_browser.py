@@ -92,6 +92,7 @@ def play(bots, step):
                 submit(current.participant, current.visit.turn, FormData(data))
 
 
+@pytest.mark.slow
 def test_a_class_from_its_code_to_its_debrief(page, browser, server, sign_in, researcher):
     study = example("hiring-class", researcher)
     sign_in(page, server, researcher)

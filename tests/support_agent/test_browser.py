@@ -66,6 +66,7 @@ def test_from_an_import_to_an_agreement(
 
 
 @pytest.mark.services
+@pytest.mark.slow
 def test_the_agents_effects_appear_live_and_drivers_finish_rounds(page, server, provider, language_model):
     calls = [
         Call("send_toast", {"message": "Mind the <i>clock</i>", "level": "warning"}),

@@ -103,6 +103,7 @@ def test_switching_autopilot_off_fences_its_turn_and_the_stall_net(provider, lan
     assert (desk.moves[1:], desk.session.flags) == ([], {})
 
 
+@pytest.mark.slow
 def test_a_turn_goes_on_from_its_last_round_after_kill_9(provider, language_model, idle_server):
     killed = threading.Event()
 
@@ -125,6 +126,7 @@ def test_a_turn_goes_on_from_its_last_round_after_kill_9(provider, language_mode
     assert provider.requests[2]["messages"] == provider.requests[1]["messages"]
 
 
+@pytest.mark.slow
 def test_a_hanging_model_holds_up_nobody_else(provider, language_model, idle_server):
     over = threading.Event()
     provider.respond = lambda body: over.wait(600) and Answer("At last.")
