@@ -84,15 +84,7 @@ else:
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CHANNEL_LAYERS: dict[str, Any] = {
-    "default": {"BACKEND": "parley.events.layers.EmbeddedLayer"}
-    if EMBEDDED
-    else {
-        # One command for each push. It keeps nothing for a socket that is away, which the database does.
-        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 5}], "prefix": "parley"},
-    }
-}
+CHANNEL_LAYERS = {"default": {"BACKEND": "parley.events.layers.LocalLayer"}}
 
 # Rate limits, and pages that may be a little old.
 CACHES = {

@@ -1,4 +1,4 @@
-"""The channel layer of an embedded Parley."""
+"""The channel layer, which reaches the sockets of one process. `relay` joins the processes."""
 
 import time
 import uuid
@@ -6,7 +6,7 @@ import uuid
 from channels.layers import InMemoryChannelLayer
 
 
-class EmbeddedLayer(InMemoryChannelLayer):
+class LocalLayer(InMemoryChannelLayer):
     next_cleaning = 0.0
 
     async def new_channel(self, prefix: str = "specific.") -> str:

@@ -32,7 +32,6 @@ async def awaited(
     layer, group, deadline = get_channel_layer(), group_of(channel_id), time.monotonic() + seconds
     channel = await layer.new_channel()
     await layer.group_add(group, channel)
-    # Redis's layer drops a channel whose `receive` is cancelled, so one task outlasts the time-outs.
     woken = asyncio.create_task(layer.receive(channel))
     try:
         while hasattr(response := await ask_again(), AWAITED) and (left := deadline - time.monotonic()) > 0:

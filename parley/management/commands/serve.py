@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from typer import Option
 
 from parley.collector import tune_garbage_collector
+from parley.events.broadcast import hear_other_processes
 from parley.health.heartbeats import note_web, start_heartbeat
 from parley.signals import server_starting
 
@@ -62,6 +63,7 @@ class Command(TyperCommand):
         sys.setswitchinterval(0.0005)
         if settings.EMBEDDED:
             start_embedded()
+        hear_other_processes()
         start_heartbeat(note_web)
         local_url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}"
         settings.ADDRESS_FILE.write_text(local_url)
