@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from uuid import UUID
 
 from channels.layers import get_channel_layer
@@ -32,13 +33,10 @@ async def awaited(
     layer, group, deadline = get_channel_layer(), group_of(channel_id), time.monotonic() + seconds
     channel = await layer.new_channel()
     await layer.group_add(group, channel)
-    woken = asyncio.create_task(layer.receive(channel))
     try:
         while hasattr(response := await ask_again(), AWAITED) and (left := deadline - time.monotonic()) > 0:
-            await asyncio.wait([woken], timeout=min(left, LOOK_AGAIN_SECONDS))
-            if woken.done():
-                woken = asyncio.create_task(layer.receive(channel))
+            with suppress(TimeoutError):
+                await asyncio.wait_for(layer.receive(channel), min(left, LOOK_AGAIN_SECONDS))
         return response
     finally:
-        woken.cancel()
         await layer.group_discard(group, channel)
